@@ -1,0 +1,6 @@
+// What differs between GPU vendors. Portable kernels take the wave size and the collectives from here.
+#pragma once
+
+#define WAVE_SIZE 32
+
+__device__ inline unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
