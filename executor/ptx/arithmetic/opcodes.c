@@ -1,0 +1,3 @@
+#include "executor/ptx/decode.h"
+
+const Opcode arithmetic_opcodes[] = {{0}};

@@ -1,0 +1,124 @@
+// A decoded instruction, and the registers that its handler works on.
+//
+// One call of a handler runs an instruction for a whole warp. A register is a row with one 64-bit element for each
+// lane, and an immediate is a constant row, so a handler is a loop over lanes that the host compiler vectorises.
+// Bits above the width of an operand's type are unspecified: truncate what you read. Inactive lanes hold arbitrary
+// values; computing with them is harmless (unless it can trap, as a division can), since writes are masked.
+#pragma once
+
+#include "support/support.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { WARP_SIZE = 32 };
+typedef uint32_t LaneMask;
+typedef uint64_t Row[WARP_SIZE];
+#define ALL_LANES UINT32_MAX
+
+#define FOR_ALL_LANES(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
+#define FOR_LANES(lane, mask) \
+  for (LaneMask lane##_rest = (mask), lane; lane##_rest && (lane = __builtin_ctz(lane##_rest), true); \
+       lane##_rest &= lane##_rest - 1)
+
+// 1 << lane. Indexing this vectorises where a shift would not.
+extern const LaneMask lane_bit[WARP_SIZE];
+
+// The architecture that the code was built for, which is also the generation to model: sm_90a is {90, 'a'}.
+typedef struct {
+  unsigned sm;
+  char suffix; // 'a', 'f' or 0
+} Target;
+
+typedef struct {
+  const uint64_t *constant; // the row of an immediate, or NULL for a register
+  int64_t offset;           // of an address
+  uint32_t row;             // a register's place in its frame; a 128-bit register also has the next row
+  uint8_t bits;             // a register's declared width: 1 for a predicate, 64 for an immediate
+  bool negated;             // !p, or a video instruction's -a
+} PtxOperand;
+
+// What a handler sees of its warp. machine.h has the rest: blocks, barriers and scheduling.
+typedef struct Warp {
+  Row *registers;  // of the running function
+  LaneMask active; // the lanes that run this instruction, after its guard; never empty
+  Target target;
+  unsigned index;                        // within the block
+  const struct Instruction *instruction; // the one running
+  struct Block *block;
+  struct WarpState *state;
+} Warp;
+
+typedef struct Instruction Instruction;
+typedef void Handler(Warp *, const Instruction *);
+
+// Which lanes the scheduler gathers at an instruction before it calls the handler.
+typedef enum {
+  CONVERGENCE_ANY,
+  CONVERGENCE_WHOLE_WARP, // .aligned, with all 32 lanes, as for mma. If only some can come, that is a fault.
+  CONVERGENCE_LIVE_LANES, // .aligned, but lanes that have exited are excused, as for bar.sync
+} Convergence;
+
+struct Instruction {
+  Handler *run;
+  const PtxOperand *operands; // in the order in which the decoder took them, with vectors flattened
+  const void *details;        // the decoder's own: static data, or the result of new_details()
+  PtxOperand guard;
+  bool guarded;
+  bool executed; // in the latest launch
+  uint16_t operand_count;
+  Convergence convergence;
+  uint32_t rank; // its place in the order in which diverged lanes are run
+  uint32_t line;
+  const char *mnemonic;
+};
+
+// Ends the launch with EXEC_FAULT, and adds the instruction, its line, the block and the thread to the message.
+// `lane` may be ANY_LANE. It does not return, so a handler must hold no allocation of its own.
+enum { ANY_LANE = -1 };
+_Noreturn void warp_fault(Warp *, int lane, const char *format, ...) PRINTF_LIKE(3, 4);
+// The same with EXEC_UNRESOLVED, for a gap in this executor that shows only at run time.
+_Noreturn void warp_unresolved(Warp *, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline const uint64_t *read_row(const Warp *warp, const PtxOperand *operand) {
+  return operand->constant ? operand->constant : warp->registers[operand->row];
+}
+
+void blend_row(uint64_t *restrict to, const uint64_t *restrict from, LaneMask lanes);
+
+// Sets the active lanes. A destination may also be a source, so read all sources first, and never pass a
+// register's own row as `values`. Where a register may be wider than the type (ld, cvt), extend to 64 bits.
+static inline void write_row(Warp *warp, const PtxOperand *operand, const uint64_t *values) {
+  uint64_t *row = warp->registers[operand->row];
+  if (warp->active == ALL_LANES)
+    memcpy(row, values, sizeof(Row));
+  else
+    blend_row(row, values, warp->active);
+}
+
+// WRITE_LANES(warp, &operands[0], lane, a[lane] + b[lane]) evaluates the expression for all lanes, active or not.
+#define WRITE_LANES(warp, operand, lane, ...) \
+  do { \
+    Row results_; \
+    FOR_ALL_LANES(lane) results_[lane] = (__VA_ARGS__); \
+    write_row(warp, operand, results_); \
+  } while (0)
+
+// A predicate is a mask, kept in the first element of its row. Use only these two on it.
+static inline LaneMask read_predicate(const Warp *warp, const PtxOperand *operand) {
+  LaneMask value = (LaneMask)read_row(warp, operand)[0];
+  return operand->negated ? ~value : value;
+}
+
+static inline void write_predicate(Warp *warp, const PtxOperand *operand, LaneMask value) {
+  uint64_t *mask = warp->registers[operand->row];
+  *mask = (*mask & ~warp->active) | (value & warp->active);
+}
+
+// Put this before a hot handler to build it for wider host vectors too. The loader picks the best that it can run.
+#if defined(__x86_64__) && !defined(__clang__)
+#define VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORIZED
+#endif

@@ -1,0 +1,13 @@
+// Every table of opcodes. Where several entries share an opcode, they are tried in this order.
+#include "executor/ptx/opcodes.h"
+
+#define OPCODE_TABLES(X) \
+  X(arithmetic_opcodes) \
+  X(tensor_opcodes) \
+  X(async_opcodes)
+
+#define DECLARE_TABLE(table) extern const Opcode table[];
+OPCODE_TABLES(DECLARE_TABLE)
+
+#define LIST_TABLE(table) table,
+const Opcode *const opcode_tables[] = {OPCODE_TABLES(LIST_TABLE) NULL};

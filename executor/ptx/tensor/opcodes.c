@@ -1,0 +1,3 @@
+#include "executor/ptx/decode.h"
+
+const Opcode tensor_opcodes[] = {{0}};
