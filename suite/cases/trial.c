@@ -33,7 +33,13 @@ void free_trial(Trial *trial) {
     free(buffer->actual);
     free(buffer->tolerances);
   }
+  free(trial->owned_context);
   free(trial);
+}
+
+void *copy_context(Trial *trial, const void *context, size_t size) {
+  trial->context = trial->owned_context = memcpy(reallocate(trial->owned_context, size, 1), context, size);
+  return trial->owned_context;
 }
 
 void launch_threads(Trial *trial, size_t count) {

@@ -55,6 +55,7 @@ struct Trial {
   // Puts `actual` in a canonical order, where the order in which threads ran may show.
   void (*normalize)(Trial *);
   const void *context; // for those two
+  void *owned_context;
 
   // Set where the results are bounded, yet each GPU generation computes them in a way that the CPU executor
   // models bit for bit, as with tensor cores. Such trials count towards the hardware digests, as exact ones do.
@@ -63,6 +64,9 @@ struct Trial {
 
 Trial *new_trial(int index, Conditions, uint64_t seed);
 void free_trial(Trial *);
+
+// Sets `context` to a copy that lasts as long as the trial.
+void *copy_context(Trial *, const void *context, size_t size);
 
 // One thread an element, in blocks of up to 128. `count` must fill its blocks.
 void launch_threads(Trial *, size_t count);
