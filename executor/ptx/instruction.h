@@ -43,6 +43,7 @@ typedef struct {
 typedef struct Warp {
   Row *registers;  // of the running function
   LaneMask active; // the lanes that run this instruction, after its guard; never empty
+  LaneMask carry;  // the flag of add.cc and its kin
   Target target;
   unsigned index;                        // within the block
   const struct Instruction *instruction; // the one running

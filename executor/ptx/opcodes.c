@@ -2,7 +2,16 @@
 #include "executor/ptx/opcodes.h"
 
 #define OPCODE_TABLES(X) \
-  X(arithmetic_opcodes) \
+  X(integer_opcodes) \
+  X(carry_opcodes) \
+  X(logic_opcodes) \
+  X(bit_field_opcodes) \
+  X(video_opcodes) \
+  X(compare_opcodes) \
+  X(float_opcodes) \
+  X(float_sign_opcodes) \
+  X(approximate_opcodes) \
+  X(convert_opcodes) \
   X(tensor_opcodes) \
   X(async_opcodes)
 

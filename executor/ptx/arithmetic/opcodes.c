@@ -1,3 +1,0 @@
-#include "executor/ptx/decode.h"
-
-const Opcode arithmetic_opcodes[] = {{0}};
