@@ -18,6 +18,12 @@ typedef uint64_t Row[WARP_SIZE];
 #define ALL_LANES UINT32_MAX
 
 #define FOR_ALL_LANES(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
+// For a loop in which no lane reads what another writes. GCC vectorises a loop over rows only when told so.
+#ifdef __clang__
+#define FOR_INDEPENDENT_LANES(lane) FOR_ALL_LANES(lane)
+#else
+#define FOR_INDEPENDENT_LANES(lane) _Pragma("GCC ivdep") FOR_ALL_LANES(lane)
+#endif
 #define FOR_LANES(lane, mask) \
   for (LaneMask lane##_rest = (mask), lane; lane##_rest && (lane = __builtin_ctz(lane##_rest), true); \
        lane##_rest &= lane##_rest - 1)
@@ -102,7 +108,7 @@ static inline void write_row(Warp *warp, const PtxOperand *operand, const uint64
 #define WRITE_LANES(warp, operand, lane, ...) \
   do { \
     Row results_; \
-    FOR_ALL_LANES(lane) results_[lane] = (__VA_ARGS__); \
+    FOR_INDEPENDENT_LANES(lane) results_[lane] = (__VA_ARGS__); \
     write_row(warp, operand, results_); \
   } while (0)
 

@@ -96,7 +96,7 @@ static uint32_t canonical_f32(float value) { return isnan(value) ? INT32_MAX : f
     const uint64_t *c_row = source_row(warp, instruction, 3); \
     Row results; \
     LaneMask nans = 0; \
-    FOR_ALL_LANES(lane) { \
+    FOR_INDEPENDENT_LANES(lane) { \
       __attribute__((unused)) double a = as_f64(a_row[lane]), b = as_f64(b_row[lane]), c = as_f64(c_row[lane]); \
       double result = f64_expression; \
       results[lane] = f64_bits(result); \

@@ -25,7 +25,7 @@ static inline const uint64_t *source_row(const Warp *warp, const Instruction *in
 
 // For common instructions: all lanes are computed, so that the loop vectorises.
 #define VECTOR_HANDLER(name, Details, ...) \
-  VECTORIZED __attribute__((flatten)) LANE_HANDLER(name, Details, FOR_ALL_LANES(lane), __VA_ARGS__)
+  VECTORIZED __attribute__((flatten)) LANE_HANDLER(name, Details, FOR_INDEPENDENT_LANES(lane), __VA_ARGS__)
 // For the rest: only the active lanes are.
 #define SCALAR_HANDLER(name, Details, ...) LANE_HANDLER(name, Details, FOR_LANES(lane, warp->active), __VA_ARGS__)
 
