@@ -23,6 +23,8 @@ add_library(support STATIC support/support.c)
 file(GLOB_RECURSE executor_sources CONFIGURE_DEPENDS executor/common/*.c executor/gpu/*.c executor/ptx/*.c)
 add_library(executor STATIC executor/executor.c ${executor_sources})
 target_link_libraries(executor PUBLIC support m ${CMAKE_DL_LIBS})
+# Otherwise gcc does not vectorise trunc().
+set_source_files_properties(executor/common/tensor_core.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 # Each kernel file must have a case table, or the link fails.
 file(GLOB kernel_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/kernels" kernels/*/*.cu)
