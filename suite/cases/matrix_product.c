@@ -4,6 +4,7 @@
 #include "suite/cases/matrix_values.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static size_t row_count(const MatrixProduct *product, Matrix matrix) {
   return matrix == MATRIX_b ? product->k : product->m;
@@ -52,30 +53,39 @@ static Buffer *add_matrix(Trial *trial, Matrix matrix) {
   return buffer;
 }
 
-// Leaves in `values` what the kernel is to multiply: zero where nothing is stored, and scaled.
+// Leaves in `values` what the kernel is to multiply: shared where elements share their place, and scaled.
 static void store_matrix(Trial *trial, Buffer *buffer, Matrix matrix, double *values) {
   const MatrixProduct *product = trial->context;
   size_t rows = row_count(product, matrix), columns = column_count(product, matrix);
-  for (size_t row = 0; row < rows; row++)
-    for (size_t column = 0; column < columns; column++) {
-      double *value = &values[matrix == MATRIX_b ? column * rows + row : row * columns + column];
+  for (int pass = 0; pass < (product->place || product->scale ? 2 : 1); pass++)
+    for (size_t i = 0; i < rows * columns; i++) {
+      size_t row = matrix == MATRIX_b ? i % rows : i / columns, column = matrix == MATRIX_b ? i / rows : i % columns;
       size_t index = place(trial, matrix, row, column);
-      if (index == NOT_STORED)
-        *value = 0;
-      else
-        set_value(buffer, index, *value);
-      if (product->scale && matrix <= MATRIX_b) *value *= product->scale(trial, product, matrix, row, column);
+      if (index == NOT_STORED) continue;
+      if (pass == 0) {
+        set_value(buffer, index, values[i]);
+        continue;
+      }
+      values[i] = get_value(buffer, index);
+      if (product->scale && matrix <= MATRIX_b) values[i] *= product->scale(trial, product, matrix, row, column);
     }
 }
 
-static void expect_element(Trial *trial, Buffer *d, size_t index, const double *a, const double *b, double c) {
+typedef struct {
+  const double *a, *b;
+  size_t k;
+  double c;
+} DotProduct;
+
+static void expect_element(Trial *trial, Buffer *d, size_t index, DotProduct dot) {
   const MatrixProduct *product = trial->context;
   if (!is_float(d->type)) {
-    expect_bits(d, index, integer_dot_product(d->type, product->combine, product->saturate, a, b, product->k, c));
+    expect_bits(d, index,
+                integer_dot_product(d->type, product->combine, product->saturate, dot.a, dot.b, dot.k, dot.c));
     return;
   }
   DotFormat format = dot_format(product);
-  Estimate estimate = float_dot_product(&format, a, b, product->k, c);
+  Estimate estimate = float_dot_product(&format, dot.a, dot.b, dot.k, dot.c);
   if (trial->index == TRIAL_EXACT) {
     if (isinf(estimate.bound) || number_value(d->type, number_bits(d->type, estimate.value)) != estimate.value)
       die("the exact trial of a %zux%zux%zu product is not exact", product->m, product->n, product->k);
@@ -86,6 +96,27 @@ static void expect_element(Trial *trial, Buffer *d, size_t index, const double *
   } else {
     expect_near(d, index, estimate.value, estimate.bound);
   }
+}
+
+// An element of A that is not stored is more than a zero: it does not turn an infinity in B into a NaN.
+static void expect_row(Trial *trial, Buffer *d, const MatrixValues *values, size_t row) {
+  const MatrixProduct *product = trial->context;
+  size_t k = product->k, count = 0, *stored = allocate_zeroed(k, sizeof *stored);
+  double *a = allocate_zeroed(2 * k, sizeof *a), *b = a + k;
+  for (size_t i = 0; i < k; i++)
+    if (place(trial, MATRIX_a, row, i) != NOT_STORED) stored[count++] = i;
+  for (size_t i = 0; i < count; i++) a[i] = values->a[row * k + stored[i]];
+
+  for (size_t column = 0; column < product->n; column++) {
+    size_t index = place(trial, MATRIX_d, row, column);
+    if (index == NOT_STORED) continue;
+    const double *whole = values->b + column * k;
+    for (size_t i = 0; count < k && i < count; i++) b[i] = whole[stored[i]];
+    expect_element(trial, d, index,
+                   (DotProduct){a, count < k ? b : whole, count, values->c[row * product->n + column]});
+  }
+  free(stored);
+  free(a);
 }
 
 static Operand line_operand(const Trial *trial, const Buffer *buffer, Matrix matrix, size_t row, size_t column) {
@@ -124,9 +155,6 @@ void prepare_matrix_product(Trial *trial, const void *matrix_product) {
   Buffer *d = add_matrix(trial, MATRIX_d);
   if (product->addend == ADDEND_IN_PLACE) store_matrix(trial, d, MATRIX_d, values.c);
 
-  for (size_t row = 0; row < product->m; row++)
-    for (size_t column = 0; column < product->n; column++)
-      expect_element(trial, d, place(trial, MATRIX_d, row, column), values.a + row * product->k,
-                     values.b + column * product->k, values.c[row * product->n + column]);
+  for (size_t row = 0; row < product->m; row++) expect_row(trial, d, &values, row);
   free_matrix_values(values);
 }

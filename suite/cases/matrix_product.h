@@ -43,7 +43,8 @@ struct MatrixProduct {
   Rounding rounding;
 
   // Where set, this replaces the layouts, as for fragments or swizzled tiles. It gives an element's index in its
-  // buffer, or NOT_STORED for an element of A that is zero by construction.
+  // buffer, which elements may share. NOT_STORED is for an element of A that takes no part, or one of D that the
+  // kernel leaves out.
   size_t (*place)(const Trial *, const MatrixProduct *, Matrix, size_t row, size_t column);
   // Where set, each element of A and B counts as multiplied by this factor, of at most `scale_bits` bits.
   double (*scale)(const Trial *, const MatrixProduct *, Matrix, size_t row, size_t column);

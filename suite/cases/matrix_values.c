@@ -1,5 +1,5 @@
-// Each kind of trial is one function that draws one element. The exact trial gives every row of A and column of B a
-// power-of-two scale and few enough bits that the whole sum fits the accumulator.
+// Each kind of trial is one function that draws one element. The exact trial draws fixed-point numbers, with few
+// enough bits that the whole sum fits the accumulator.
 #include "suite/cases/matrix_values.h"
 
 #include <math.h>
@@ -48,10 +48,8 @@ static double moderate_integer(const Element *element) {
   return element->matrix == MATRIX_c && element->product->saturate ? trunc(value / 2) : value;
 }
 
-// Magnitudes in a line (a row of A, or a column of B) stay below 2 to this power.
-static int line_exponent(Type type, size_t line) {
-  return type_info[type].exponent_bits < 4 ? 3 : (int)(line * 3 % 4) - 1;
-}
+// Magnitudes stay below 2 to this power. The narrowest types need all of their range.
+static int top_exponent(Type type) { return type_info[type].exponent_bits < 4 ? 3 : 1; }
 
 static double exact_float(const Element *element) {
   const MatrixProduct *product = element->product;
@@ -60,14 +58,13 @@ static double exact_float(const Element *element) {
   int product_bits = exact_sum_bits(&format) - 1 - sum_bits;
   if (product_bits < 2) die("no sum of %zu products is exact in %s", product->k, type_info[format.d].name);
 
-  int a_exponent = line_exponent(format.a, element->row), b_exponent = line_exponent(format.b, element->column);
+  int a_exponent = top_exponent(format.a), b_exponent = top_exponent(format.b);
   const int bits[] = {product_bits / 2, product_bits - product_bits / 2, product_bits + sum_bits};
   const int exponents[] = {a_exponent, b_exponent, a_exponent + b_exponent + sum_bits};
 
   double magnitude = (double)random_between(element->random, 1, (INT64_C(1) << bits[element->matrix]) - 1);
   double value = ldexp(magnitude, exponents[element->matrix] - bits[element->matrix]);
   value = number_value(element->type, round_to_float(element->type, value, ROUND_rz));
-  if (value < smallest_normal(element->type) && type_info[element->type].bits > 8) return 0;
   return random_below(element->random, 2) ? -value : value;
 }
 
