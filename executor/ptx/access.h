@@ -18,7 +18,7 @@ void read_addresses(const Warp *, const PtxOperand *, uint64_t addresses[WARP_SI
 
 // The host bytes of one access that `lane` makes. The pointer is good until the handler returns.
 uint8_t *access_lane(Warp *, const Access *, int lane, uint64_t address);
-// The same for each active lane, and faster.
+// The same for each active lane, and faster. The other lanes get bytes that are safe to read, and mean nothing.
 void access_lanes(Warp *, const Access *, const uint64_t addresses[WARP_SIZE], uint8_t *bytes[WARP_SIZE]);
 
 // The space that a generic address points into: global, shared, cluster (another block's) or local.

@@ -2,6 +2,16 @@
 #include "executor/ptx/opcodes.h"
 
 #define OPCODE_TABLES(X) \
+  X(load_store_opcodes) \
+  X(move_opcodes) \
+  X(control_opcodes) \
+  X(call_opcodes) \
+  X(address_opcodes) \
+  X(barrier_opcodes) \
+  X(collective_opcodes) \
+  X(atomic_opcodes) \
+  X(ordering_opcodes) \
+  X(cache_opcodes) \
   X(integer_opcodes) \
   X(carry_opcodes) \
   X(logic_opcodes) \

@@ -1,0 +1,63 @@
+// Finds conflicting accesses to shared memory that no synchronisation orders, whichever of them happened to run
+// first. Happens-before is tracked with vector clocks (race_order.c), and each word remembers the accesses that a
+// later one could conflict with (race_shadow.c). Nothing here is particular to a vendor.
+//
+// A detector serves the waves that can reach one another's shared memory. The functions that synchronise accept a
+// NULL detector and do nothing, so a kernel with no shared memory pays nothing.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct RaceDetector RaceDetector;
+
+typedef struct {
+  unsigned wave;
+  uint64_t lanes;
+} Threads;
+
+// What has been released into a barrier or a flag. Start it zeroed; the detector owns what it refers to.
+typedef struct {
+  struct VectorClock *clock;
+} SyncPoint;
+
+RaceDetector *new_race_detector(unsigned wave_count, unsigned wave_size, size_t memory_bytes);
+void free_race_detector(RaceDetector *);
+
+// What the threads did before a release is ordered before what any thread does after a later acquire of that point.
+void race_release(RaceDetector *, Threads, SyncPoint *);
+void race_acquire(RaceDetector *, Threads, const SyncPoint *);
+// A relaxed write passes on what came before the thread's last release fence. A relaxed read takes effect at the
+// thread's next acquire fence.
+void race_relaxed_write(RaceDetector *, Threads, SyncPoint *);
+void race_relaxed_read(RaceDetector *, Threads, const SyncPoint *);
+void race_fence(RaceDetector *, Threads, bool acquires, bool releases);
+// A barrier among some lanes of one wave.
+void race_synchronize(RaceDetector *, Threads);
+
+void race_merge(RaceDetector *, SyncPoint *into, const SyncPoint *from);
+void race_reset(RaceDetector *, SyncPoint *);
+// The point that stands for the atomic variable at these host bytes. The detector must not be NULL.
+SyncPoint *race_point_at(RaceDetector *, const void *bytes);
+// False while no release or fence could have reached such a point, so that relaxed accesses can skip the look-up.
+bool race_tracks_flags(const RaceDetector *);
+
+typedef struct {
+  Threads threads; // several lanes may read the same bytes at once; only one may write
+  uint32_t offset, size;
+  uint32_t site; // for the report, such as a line
+  bool writes;
+  bool strong;    // atomic or volatile: two such accesses never conflict
+  bool redundant; // a write of the value already there, which conflicts with no other write
+} RaceAccess;
+
+typedef struct {
+  unsigned lane; // of the access in hand
+  unsigned earlier_wave, earlier_lane;
+  uint32_t earlier_site;
+  bool earlier_writes;
+} Race;
+
+// Records the access. Returns true, and describes the race, if it conflicts with an earlier one.
+bool race_check(RaceDetector *, const RaceAccess *, Race *);

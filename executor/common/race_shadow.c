@@ -1,0 +1,117 @@
+// The history of each word of shared memory: a list of writes and a list of reads, newest first. A record is
+// dropped once a later access stands in for it, which is when whatever would conflict with the old one must also
+// conflict with the new. So the lists stay short, and no race is lost.
+#include "executor/common/race_state.h"
+
+// Tidying a list of reads usually stops at the first record that has to stay, and only this often goes to the end.
+enum { FULL_SWEEP_PERIOD = 61 };
+
+// An access by lanes that all know the same, to one word.
+typedef struct {
+  RaceDetector *detector;
+  const RaceAccess *access;
+  const VectorClock *known;
+  uint64_t lanes;
+  uint8_t bytes;
+} WordAccess;
+
+// The record's lanes that synchronisation does not order before the access.
+static inline uint64_t unsynchronized(const WordAccess *now, const AccessRecord *record) {
+  if (!now->known) return record->lanes;
+  if (now->known->times[record->wave] >= record->time) return 0;
+  const uint32_t *times = &now->known->times[time_index(now->detector, record->wave, 0)];
+  uint64_t lanes = 0;
+  FOR_EACH_LANE(lane, record->lanes) lanes |= (uint64_t)(times[lane] < record->time) << lane;
+  return lanes;
+}
+
+static inline bool find_conflict(const WordAccess *now, uint32_t list, bool of_writes, Race *race) {
+  for (const AccessRecord *record; list; list = record->next) {
+    record = &now->detector->records.items[list];
+    if (!(record->bytes & now->bytes) || (record->strong && now->access->strong)) continue;
+    FOR_EACH_LANE(earlier, unsynchronized(now, record)) {
+      uint64_t others = now->lanes;
+      if (record->wave == now->access->threads.wave) others &= ~(UINT64_C(1) << earlier);
+      if (!others) continue;
+      *race = (Race){__builtin_ctzll(others), record->wave, earlier, record->site, of_writes};
+      return true;
+    }
+  }
+  return false;
+}
+
+static inline void drop_superseded(const WordAccess *now, uint32_t *link, bool to_the_end) {
+  RaceDetector *detector = now->detector;
+  while (*link) {
+    AccessRecord *record = &detector->records.items[*link];
+    bool same_wave = record->wave == now->access->threads.wave;
+    if (!(record->bytes & ~now->bytes) && (record->strong || !now->access->strong))
+      record->lanes = unsynchronized(now, record) & ~(same_wave ? now->lanes : 0);
+    if (record->lanes) {
+      if (!same_wave && !to_the_end) return;
+      link = &record->next;
+    } else {
+      uint32_t dropped = *link;
+      *link = record->next;
+      record->next = detector->free_records;
+      detector->free_records = dropped;
+    }
+  }
+}
+
+static inline void remember(const WordAccess *now, uint32_t *list) {
+  RaceDetector *detector = now->detector;
+  const RaceAccess *access = now->access;
+  AccessRecord record = {
+      now->lanes, *list,         detector->wave_times[access->threads.wave], access->site, access->threads.wave,
+      now->bytes, access->strong};
+  AccessRecord *newest = &detector->records.items[*list];
+  if (newest->time == record.time && newest->wave == record.wave && newest->site == record.site &&
+      newest->bytes == record.bytes && newest->strong == record.strong) {
+    newest->lanes |= record.lanes;
+  } else if (detector->free_records) {
+    *list = detector->free_records;
+    detector->free_records = detector->records.items[*list].next;
+    detector->records.items[*list] = record;
+  } else {
+    *list = detector->records.count;
+    PUSH(detector->records, record);
+  }
+}
+
+static inline bool check_word(const WordAccess *now, WordHistory *word, Race *race) {
+  const RaceAccess *access = now->access;
+  if (!access->redundant && find_conflict(now, word->writes, true, race)) return true;
+  if (access->writes) {
+    if (find_conflict(now, word->reads, false, race)) return true;
+    drop_superseded(now, &word->writes, true);
+    // A redundant write may yet prove to be unordered with another one, so it stands in for no read.
+    if (!access->redundant) drop_superseded(now, &word->reads, true);
+    remember(now, &word->writes);
+  } else {
+    drop_superseded(now, &word->reads, ++now->detector->access_count % FULL_SWEEP_PERIOD == 0);
+    remember(now, &word->reads);
+  }
+  return false;
+}
+
+static bool check_words(WordAccess *now, Race *race) {
+  uint32_t end = now->access->offset + now->access->size;
+  for (uint32_t offset = now->access->offset; offset < end; offset = (offset | 3) + 1) {
+    uint32_t length = end - offset < 4 ? end - offset : 4;
+    now->bytes = ((1U << length) - 1) << offset % 4 & 0xf;
+    if (check_word(now, &now->detector->words[offset / 4], race)) return true;
+  }
+  return false;
+}
+
+bool race_check(RaceDetector *detector, const RaceAccess *access, Race *race) {
+  const ThreadOrder *orders = order_of(detector, access->threads.wave, 0);
+  for (uint64_t rest = access->threads.lanes; rest;) {
+    WordAccess now = {detector, access, orders[__builtin_ctzll(rest)].known.clock, 0, 0};
+    FOR_EACH_LANE(lane, rest) now.lanes |= (uint64_t)(orders[lane].known.clock == now.known) << lane;
+    if (check_words(&now, race)) return true;
+    rest &= ~now.lanes;
+  }
+  return false;
+}
