@@ -38,14 +38,23 @@ target_link_libraries(cases PUBLIC support m)
 
 file(GLOB worker_sources CONFIGURE_DEPENDS suite/worker/*.c)
 list(FILTER worker_sources EXCLUDE REGEX "/main\\.c$")
-if(worker_sources)
-  add_library(worker STATIC ${worker_sources})
-  target_link_libraries(worker PUBLIC cases executor)
-  add_executable(warpcheck-worker suite/worker/main.c)
-  target_link_libraries(warpcheck-worker PRIVATE worker)
+add_library(worker STATIC ${worker_sources})
+target_link_libraries(worker PUBLIC cases executor)
+add_executable(warpcheck-worker suite/worker/main.c)
+target_link_libraries(warpcheck-worker PRIVATE worker)
+
+add_custom_target(expected COMMAND warpcheck-worker write-expected "${PROJECT_SOURCE_DIR}/expected" VERBATIM
+                  COMMENT "Writing expected/ from the references")
+
+if(SKBUILD) # a wheel: these go inside the Python package
+  install(TARGETS warpcheck-worker DESTINATION libexec)
+  install(DIRECTORY compilers expected kernels DESTINATION .)
+  install(DIRECTORY suite/programs DESTINATION suite)
+  return()
 endif()
 
+enable_testing()
+include(cmake/matrix.cmake)
 if(WARPCHECK_DEVELOPER)
-  enable_testing()
   include(cmake/tests.cmake)
 endif()

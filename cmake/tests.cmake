@@ -5,7 +5,33 @@ foreach(source IN LISTS c_tests)
   cmake_path(GET source STEM name)
   add_executable(${name} "${source}")
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
-  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:worker> cases executor)
+  target_link_libraries(${name} PRIVATE worker)
   add_test(NAME c/${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(c/${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77)
+endforeach()
+
+# Recomputes every trial, so it also runs all the inputs and references under UBSan.
+add_executable(worker-ubsan suite/worker/main.c ${worker_sources} ${case_sources})
+set_target_properties(worker-ubsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(worker-ubsan PRIVATE -O1 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all)
+target_link_options(worker-ubsan PRIVATE -fsanitize=undefined)
+target_link_libraries(worker-ubsan PRIVATE executor)
+add_test(NAME expected/fresh-under-ubsan COMMAND worker-ubsan check-expected "${PROJECT_SOURCE_DIR}/expected")
+set_tests_properties(expected/fresh-under-ubsan PROPERTIES LABELS unit)
+
+cmake_path(GET python PARENT_PATH tools)
+set(test_environment "PATH=path_list_prepend:${tools}" "WARPCHECK_BUILD=set:${PROJECT_BINARY_DIR}"
+                     "PYTHONPATH=set:${PROJECT_SOURCE_DIR}/runner")
+
+file(GLOB python_tests CONFIGURE_DEPENDS tests/python/test_*.py)
+foreach(source IN LISTS python_tests)
+  cmake_path(GET source STEM name)
+  add_test(NAME python/${name} COMMAND "${python}" -m pytest -q -p no:cacheprovider "${source}"
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(python/${name} PROPERTIES LABELS python ENVIRONMENT_MODIFICATION "${test_environment}")
+endforeach()
+
+foreach(linter IN ITEMS clang-format clang-tidy ruff mypy shellcheck)
+  add_test(NAME lint/${linter} COMMAND "${PROJECT_SOURCE_DIR}/scripts/lint.sh" ${linter} "${PROJECT_BINARY_DIR}")
+  set_tests_properties(lint/${linter} PROPERTIES LABELS lint ENVIRONMENT_MODIFICATION "${test_environment}")
 endforeach()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 
-class SetupError(Exception):
+class SetupError(ValueError):
     """Bad usage or a broken set-up: exit status 2, and never a verdict on a compiler."""
 
 

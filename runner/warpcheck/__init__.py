@@ -1,0 +1,3 @@
+"""Conformance suite and compatibility harness for GPU toolchains."""
+
+__version__ = "0.1.0"

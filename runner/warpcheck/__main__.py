@@ -1,0 +1,5 @@
+import sys
+
+from warpcheck.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Starts compilers and assemblers, and keeps what they made."""

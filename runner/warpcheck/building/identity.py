@@ -1,0 +1,75 @@
+"""Digests of files, and of all the files that make up a compiler."""
+
+import hashlib
+import re
+import shutil
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from warpcheck import process
+from warpcheck.files import write_text
+from warpcheck.paths import cache_folder
+from warpcheck.toolchains.config import Toolchain
+
+_LARGE = 1 << 20
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()
+
+
+@cache
+def _content_digest(path: str, size: int, *stamp: int) -> str:
+    """A large file's digest is kept on disk until the file is touched; its ctime cannot be put back."""
+    memo = cache_folder() / "builds" / digest_of(path, size, stamp)
+    with suppress(OSError):
+        if size > _LARGE and len(remembered := memo.read_text(errors="replace")) == 64:
+            return remembered
+    with Path(path).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if size > _LARGE:
+        with suppress(OSError):
+            write_text(memo, digest)
+    return digest
+
+
+def file_digest(path: Path) -> str | None:
+    try:
+        status = path.stat()
+        return _content_digest(str(path), status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+    except OSError:
+        return None
+
+
+def is_program(path: Path) -> bool:
+    """False for a script, behind which anything may change."""
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def _shared_libraries(program: Path) -> list[Path]:
+    listing = process.run([program], environment={"LD_TRACE_LOADED_OBJECTS": "1"}).output
+    return [Path(found) for found in re.findall(r"=> (/.*) \(0x", listing)]
+
+
+def _files_named(flags: tuple[str, ...]) -> list[Path]:
+    """Such as a pass plugin, or a file of more flags."""
+    return [Path(word) for flag in flags for word in re.split(r"[=,@]", flag) if word and Path(word).is_file()]
+
+
+@cache
+def compiler_identity(toolchain: Toolchain) -> str | None:
+    """None for a wrapper, whose builds are then never cached."""
+    compiler, toolkit = toolchain.compiler, toolchain.toolkit
+    driver = compiler.path.resolve()
+    if not driver.name.startswith(compiler.family.name) or not is_program(driver):
+        return None
+    parts = [driver, *_shared_libraries(driver), *_files_named(toolchain.extra_flags)]
+    for folder, pattern in (
+        (folder, pattern) for folder in (driver.parent, toolkit.root) for pattern in compiler.family.parts
+    ):
+        parts += sorted(folder.glob(pattern))
+    if host := toolchain.host_compiler or (compiler.family.brings_toolkit and shutil.which("gcc")):
+        parts.append(Path(host))
+    return digest_of(*map(file_digest, parts))

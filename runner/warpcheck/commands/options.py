@@ -1,0 +1,117 @@
+"""The options that the subcommands share, and what they come to."""
+
+import math
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from warpcheck.console import note
+from warpcheck.errors import SetupError
+from warpcheck.scheduler import RunOptions
+from warpcheck.suite.job import Job
+from warpcheck.suite.known_issues import IssueIndex, read_known_issues
+from warpcheck.suite.selection import case_names, select_jobs
+from warpcheck.toolchains.matrix import choose_matrix
+from warpcheck.toolchains.resolve import Selection, resolve
+
+
+def regex(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    value = float(text)
+    if not (math.isfinite(value) and 0.001 <= value <= 1e9):
+        raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+    return value
+
+
+def add_toolchain_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("configurations", "Each axis can be repeated, and replaces that of the matrix.")
+    group.add_argument("--matrix", default="quick", metavar="NAME|FILE", help="quick (default), full, or a TOML file")
+    for option, metavar, description in (
+        ("--compiler", "SPEC", "a path, a name on PATH, nvcc@12.9 or clang@19"),
+        ("--cuda", "SPEC", "the toolkit for clang: a path or 12.9"),
+        ("--cutlass", "SPEC", "a path or 3.8"),
+        ("--host-compiler", "PATH", "the host compiler for nvcc; for clang, the GCC whose C++ library it uses"),
+        ("--stdlib", "NAME", "libstdc++ or libc++"),
+        ("--std", "NAME", "c++17 (default) or later"),
+        ("--arch", "LIST", "sm_80,sm_90a, or CMake's 80;90a-real"),
+        ("--flags", "LIST", "of O0, O2, fast-math, debug, werror: commas separate configurations, + combines"),
+        ("--extra-flags", "TEXT", "goes last on every compile line"),
+    ):
+        group.add_argument(option, action="append", metavar=metavar, help=description)
+    group.add_argument("--fetch", action="store_true", help="install a missing NAME@VERSION from conda-forge")
+    group.add_argument("--offline", action="store_true", help="never do so; the default, and it wins over --fetch")
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    add_toolchain_options(parser)
+    group = parser.add_argument_group("running")
+    group.add_argument("--filter", type=regex, default="", metavar="REGEX", help="searched in case names")
+    group.add_argument("--on", choices=("auto", "cpu", "gpu"), default="auto", help="auto takes a GPU where it can")
+    cores = len(os.sched_getaffinity(0))
+    group.add_argument("-j", "--jobs", type=count, default=cores, metavar="N", help="default: one a core")
+    group.add_argument("--gpu-jobs", type=count, default=2, metavar="N", help="processes on the GPU at once (2)")
+    group.add_argument("--timeout", type=seconds, metavar="S", help="for each build step (600) and each case (20)")
+    group.add_argument(
+        "--known-issues", type=Path, action="append", default=[], metavar="FILE", help="adds or withdraws entries"
+    )
+    group.add_argument("--no-known-issues", action="store_true", help="report XFAIL as what it is")
+
+
+def selection_from(arguments: Namespace) -> Selection:
+    matrix, chosen = choose_matrix(arguments.matrix, vars(arguments))
+    selection = resolve(matrix, chosen, arguments.fetch and not arguments.offline, getattr(arguments, "timeout", None))
+    for config in {config.toolchain: config for config in selection.configs}.values():
+        chain = config.toolchain
+        parts = [
+            f"{config.family.name} {chain.compiler.version} ({chain.compiler.path})",
+            f"CUDA {chain.toolkit.version}",
+            *([f"CUTLASS {chain.cutlass.version}"] if chain.cutlass else []),
+            *(f"{name}={value}" for name, value in config.environment.items()),
+        ]
+        note(f"Using {', '.join(parts)}")
+    return selection
+
+
+def matching_cases(arguments: Namespace) -> list[str]:
+    names = case_names(arguments.filter)
+    if not names:
+        raise SetupError(f"no case matches --filter {arguments.filter.pattern!r}: `warpcheck list` shows the names")
+    return names
+
+
+def jobs_from(arguments: Namespace) -> list[Job]:
+    matching_cases(arguments)
+    return select_jobs(selection_from(arguments), arguments.filter)
+
+
+def run_options_from(arguments: Namespace) -> RunOptions:
+    return RunOptions(
+        IssueIndex([] if arguments.no_known_issues else read_known_issues(arguments.known_issues)),
+        arguments.on,
+        arguments.jobs,
+        arguments.gpu_jobs,
+        arguments.timeout,
+        getattr(arguments, "keep", None),
+    )
+
+
+def verdict_options(arguments: Namespace) -> list[str]:
+    """Those options that can change a verdict, but belong to no configuration."""
+    return [
+        *(["--no-known-issues"] if arguments.no_known_issues else []),
+        *(word for path in arguments.known_issues for word in ("--known-issues", str(path.absolute()))),
+        *(["--timeout", f"{arguments.timeout:g}"] if arguments.timeout else []),
+    ]

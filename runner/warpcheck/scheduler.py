@@ -1,0 +1,103 @@
+"""Runs jobs in parallel, longest first, and gathers their results."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from warpcheck import process, worker
+from warpcheck.building import cache
+from warpcheck.console import err, note
+from warpcheck.results import Result, Results
+from warpcheck.suite.job import BuildOptions, Built, Job
+from warpcheck.suite.known_issues import IssueIndex
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    issues: IssueIndex
+    on: str = "auto"
+    jobs: int = 1
+    gpu_jobs: int = 1
+    timeout: float | None = None
+    keep: Path | None = None
+
+
+def stem_of(job: Job, folder: Path) -> Path:
+    """Stable from run to run, so that two kept folders can be compared."""
+    stem = folder.absolute() / job.config.id / job.name
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    return stem
+
+
+def in_parallel(jobs: Sequence[Job], work: Callable[[Job], T], threads: int) -> Iterator[tuple[Job, T]]:
+    """Yields each job as it ends, under a progress bar."""
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with (
+        Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress,
+        ThreadPoolExecutor(threads) as pool,
+    ):
+        bar = progress.add_task("Cases", total=sum(len(job.case_names) for job in jobs))
+        try:
+            futures = {pool.submit(work, job): job for job in sorted(jobs, key=lambda job: -job.cost)}
+            for future in as_completed(futures):
+                progress.advance(bar, len(futures[future].case_names))
+                yield futures[future], future.result()
+        except BaseException:
+            process.stop_all()
+            pool.shutdown(cancel_futures=True)
+            raise
+    cache.prune()
+
+
+class _Runner:
+    def __init__(self, options: RunOptions, scratch: Path) -> None:
+        self._options = options
+        self._scratch = scratch
+        self._place = options.on
+        self._gpu_slots = threading.Semaphore(options.gpu_jobs)
+
+    def __call__(self, job: Job) -> list[Result]:
+        try:
+            if self._options.keep:
+                return self._run(job, self._options.keep)
+            folder = Path(tempfile.mkdtemp(dir=self._scratch))
+            results = self._run(job, folder)
+            shutil.rmtree(folder, ignore_errors=True)
+            return results
+        except OSError as error:  # such as a full disk
+            return [worker.unresolved(job.config, case, str(error)) for case in job.case_names]
+
+    def _run(self, job: Job, folder: Path) -> list[Result]:
+        options, stem = self._options, stem_of(job, folder)
+        entries = job.build(stem, BuildOptions(options.issues, options.timeout, keep=bool(options.keep)))
+        plan = Path(f"{stem}.plan")
+        worker.write_plan(plan, [(job.config, entries)], options.issues)
+        place = self._place if any(isinstance(entry, Built) for entry in entries) else "cpu"
+        with nullcontext() if place == "cpu" else self._gpu_slots:
+            return worker.run_plan(plan, job.config, job.case_names, worker.worker_options(place, options.timeout))
+
+
+def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:
+    """After Ctrl-C, gives the results so far, marked incomplete."""
+    configs = {job.config.id: job.config for job in jobs}
+    results = Results(format=1, configs=[config.record() for config in configs.values()], results=[])
+    with tempfile.TemporaryDirectory(prefix="warpcheck-") as scratch:
+        try:
+            for _, finished in in_parallel(jobs, _Runner(options, Path(scratch)), options.jobs):
+                results.results += finished
+        except KeyboardInterrupt:
+            note("Interrupted")
+            results.incomplete = True
+    order = {name: index for index, name in enumerate(configs)}
+    results.results.sort(key=lambda result: (order[result.config], result.case))
+    return results

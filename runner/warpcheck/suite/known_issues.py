@@ -1,0 +1,69 @@
+"""Known issues. The runner picks those that fit a case and its configuration; the worker holds them to the result."""
+
+import ctypes
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from warpcheck.errors import SetupError, unknown
+from warpcheck.files import Strings, Table, read_toml
+from warpcheck.paths import EXPECTED
+from warpcheck.results import Stage
+from warpcheck.toolchains.condition import Condition
+from warpcheck.toolchains.config import Config
+
+_REG_EXTENDED = 1
+_REGEX_T_BYTES = 256  # more than any C library's
+
+
+def _check_posix(pattern: str) -> str:
+    """The worker matches signatures with regexec(), so that a bundle needs no Python."""
+    libc, compiled = ctypes.CDLL(None), ctypes.create_string_buffer(_REGEX_T_BYTES)
+    if re.search(r"(?<!\\)\\[dDn]", pattern) or libc.regcomp(compiled, pattern.encode(), _REG_EXTENDED):
+        raise SetupError(f"{pattern!r} is no POSIX extended regular expression (write [0-9] for a digit)")
+    libc.regfree(compiled)
+    return pattern
+
+
+class KnownIssue(Condition):
+    id: str  # entries for one bug may share it
+    cases: re.Pattern[str]
+    on: Literal["cpu", "gpu"] | None = None
+    verdict: Literal["FAIL", "DISABLED", "TIMEOUT"]
+    stage: Stage
+    signature: Annotated[str, Field(min_length=1), AfterValidator(_check_posix)]
+    reason: str
+    link: str | None = None
+
+    @property
+    def breaks_build(self) -> bool:
+        return self.verdict != "DISABLED" and self.stage in ("compile", "assemble")
+
+
+class _IssueFile(Table):
+    withdraw: Strings = []
+    issue: list[KnownIssue] = []
+
+
+def read_known_issues(user_files: Iterable[Path]) -> list[KnownIssue]:
+    issues: list[KnownIssue] = []
+    for path in (*sorted(EXPECTED.rglob("known-issues.toml")), *user_files):
+        file, ids = read_toml(path, _IssueFile), sorted({issue.id for issue in issues})
+        if strays := set(file.withdraw).difference(ids):
+            raise SetupError(f"{path}: withdraw: {unknown('known issue', min(strays), ids)}")
+        issues = [issue for issue in issues if issue.id not in file.withdraw] + file.issue
+    return issues
+
+
+class IssueIndex:
+    def __init__(self, issues: Sequence[KnownIssue]) -> None:
+        self._issues = issues
+        self._by_config: dict[str, list[KnownIssue]] = {}
+
+    def of(self, config: Config, case: str) -> list[KnownIssue]:
+        if config.id not in self._by_config:
+            self._by_config[config.id] = [issue for issue in self._issues if not issue.unmet(config)]
+        return [issue for issue in self._by_config[config.id] if issue.cases.search(case)]

@@ -1,0 +1,1 @@
+"""From what the user names to configurations: compilers, toolkits, architectures and flags."""

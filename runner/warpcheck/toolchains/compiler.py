@@ -1,0 +1,64 @@
+"""Finds a compiler from a path, a name or NAME@VERSION, and asks it what it is."""
+
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.version import Version
+
+from warpcheck import process
+from warpcheck.errors import SetupError, unknown
+from warpcheck.toolchains.family import Family, families
+from warpcheck.toolchains.fetch import prefix_of, split_spec
+from warpcheck.toolchains.libraries import Toolkit, find_toolkit
+
+
+@dataclass(frozen=True)
+class Compiler:
+    spec: str  # for --compiler
+    path: Path
+    family: Family = field(compare=False)
+    version: Version
+
+
+def _executable(spec: str, option: str) -> Path:
+    found = shutil.which(Path(spec).expanduser() if "/" in spec else spec)
+    if found:
+        return Path(found).absolute()  # links stay: clang++ is a link to clang, and behaves differently
+    if Path(spec).exists():
+        raise SetupError(f"{option} {spec}: not an executable file" + ("" if "/" in spec else f" on PATH; ./{spec}?"))
+    raise SetupError(f"{option} {spec}: " + ("no such file" if "/" in spec else "not found on PATH"))
+
+
+def find_compiler(spec: str, fetch: bool) -> Compiler:
+    if release := split_spec(spec):
+        name, wanted = release
+        if name not in families():
+            raise unknown("compiler", name, families())
+        path = prefix_of(families()[name].package, wanted, fetch) / families()[name].executable
+    else:
+        path = _executable(spec, "--compiler")
+        spec = str(path)
+    banner = process.run([path, "--version"]).output
+    for family in families().values():
+        if found := re.search(family.version_pattern, banner):
+            return Compiler(spec, path, family, Version(found[1]))
+    said = banner.strip().partition("\n")[0][:200]
+    raise SetupError(f"{path} is none of {', '.join(families())}: its --version says {said!r}")
+
+
+def find_host_compiler(spec: str, fetch: bool) -> Path:
+    release = split_spec(spec)
+    if not release:
+        return _executable(spec, "--host-compiler")
+    if release[0] != "gcc":
+        return find_compiler(spec, fetch).path
+    return next((prefix_of("gcc", release[1], fetch) / "bin").glob("*-linux-gnu-g++"))
+
+
+def own_toolkit(compiler: Compiler) -> Toolkit:
+    """nvcc is asked, since a wrapper script may stand anywhere."""
+    steps = process.run([compiler.path, "--dryrun", "-x", "cu", "-E", "/dev/null"]).output
+    top = re.search(r"^#\$ TOP=(.+)$", steps, re.MULTILINE)
+    return find_toolkit(str(Path(top[1]).resolve() if top else compiler.path.resolve().parent.parent))

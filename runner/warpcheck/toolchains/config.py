@@ -1,0 +1,159 @@
+"""A configuration is one toolchain, architecture and set of flags. It spells out every command line."""
+
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from packaging.version import Version
+
+from warpcheck.files import read_toml
+from warpcheck.paths import COMPILERS, KERNELS
+from warpcheck.results import ConfigRecord
+from warpcheck.toolchains.compiler import Compiler
+from warpcheck.toolchains.family import Family, FlagSet
+from warpcheck.toolchains.libraries import Cutlass, Toolkit
+
+
+@cache
+def _toolkit_ptx() -> dict[str, str]:
+    return read_toml(COMPILERS / "ptx-versions.toml", dict[str, str])
+
+
+def _newest_ptx(table: dict[str, str], version: Version) -> Version:
+    return max((Version(ptx) for release, ptx in table.items() if Version(release) <= version), default=Version("0"))
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compiler: Compiler
+    toolkit: Toolkit
+    cutlass: Cutlass | None = None
+    host_compiler: Path | None = None
+    stdlib: str | None = None
+    std: str = "c++17"
+    extra_flags: tuple[str, ...] = ()
+
+    @property
+    def ptx_version(self) -> Version:
+        """The version that the emitted PTX can declare, which limits inline PTX too."""
+        newest, own_limits = _newest_ptx(_toolkit_ptx(), self.toolkit.version), self.compiler.family.ptx
+        return min(newest, _newest_ptx(own_limits, self.compiler.version)) if own_limits else newest
+
+
+@dataclass(frozen=True)
+class Config:
+    id: str
+    toolchain: Toolchain
+    arch: str
+    flags: tuple[str, ...]
+
+    @property
+    def family(self) -> Family:
+        return self.toolchain.compiler.family
+
+    @property
+    def wave_size(self) -> int:
+        return 32
+
+    @property
+    def warnings_are_errors(self) -> bool:
+        return "werror" in self.flags
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {name: os.environ[name] for name in self.family.environment if os.environ.get(name)}
+
+    @property
+    def fast_math(self) -> bool:
+        chosen = (flag for flag_set in self._flag_sets for flag in flag_set.compile)
+        given = {*chosen, *self.toolchain.extra_flags, *" ".join(self.environment.values()).split()}
+        return not given.isdisjoint(self.family.relaxing_options)
+
+    @property
+    def _flag_sets(self) -> list[FlagSet]:
+        return [self.family.flags[name] for name in self.flags]
+
+    def expand(self, arguments: Iterable[str]) -> list[str]:
+        chain = self.toolchain
+        values = {
+            "arch": self.arch,
+            "virtual_arch": self.arch.replace("sm_", "compute_"),
+            "std": chain.std,
+            "stdlib": chain.stdlib,
+            "host_compiler": chain.host_compiler,
+            "toolkit": chain.toolkit,
+            "cutlass": chain.cutlass,
+        }
+        return [argument.format_map(values) for argument in arguments]
+
+    def _command(self, mode: Sequence[str], features: Iterable[str], arguments: Sequence[str | Path]) -> list[str]:
+        family, chain = self.family, self.toolchain
+        templates = [
+            *family.common,
+            *(family.host_compiler if chain.host_compiler else ()),
+            *(family.stdlib if chain.stdlib else ()),
+            *(flag for flag_set in self._flag_sets for flag in flag_set.compile),
+            *(flag for feature in features for flag in family.features.get(feature, ())),
+            *mode,
+        ]
+        return [str(chain.compiler.path), *self.expand(templates), *map(str, arguments), *chain.extra_flags]
+
+    def device_command(self, arguments: Sequence[str | Path], features: Iterable[str] = ()) -> list[str]:
+        """Compiles device code alone, to assembly. `arguments` name the source and the output."""
+        return self._command(self.family.device, features, ["-I", KERNELS, *arguments])
+
+    def program_command(self, arguments: Sequence[str | Path], features: Iterable[str] = ()) -> list[str]:
+        """Compiles host and device code, and links them."""
+        host = [flag for flag_set in self._flag_sets for flag in flag_set.host]
+        return self._command([*host, *self.family.program], features, arguments)
+
+    def assemble_command(self, assembly: Path, binary: Path) -> list[str]:
+        """The compiler never gets as far as ptxas, so the options that the user meant for ptxas are passed on here."""
+        words = [word for flag in self.toolchain.extra_flags for word in self._split_assembler_option(flag)]
+        passed = [value for option, value in pairwise(words) if option in self.family.assembler_options]
+        return [
+            str(self.toolchain.toolkit.ptxas),
+            f"-arch={self.arch}",
+            "--suppress-stack-size-warning",  # recursion is tested on purpose
+            *(flag for flag_set in self._flag_sets for flag in flag_set.assemble),
+            *(option for value in passed for option in value.split(",")),
+            *(str(assembly), "-o", str(binary)),
+        ]
+
+    def _split_assembler_option(self, flag: str) -> list[str]:
+        return flag.split("=", 1) if flag.partition("=")[0] in self.family.assembler_options else [flag]
+
+    def options(self) -> list[str]:
+        """What `warpcheck run` needs to get this configuration and no other."""
+        chain = self.toolchain
+        values = {
+            "--compiler": chain.compiler.spec,
+            "--cuda": None if self.family.brings_toolkit else chain.toolkit.spec,
+            "--cutlass": chain.cutlass and chain.cutlass.spec,
+            "--host-compiler": chain.host_compiler,
+            "--stdlib": chain.stdlib,
+            "--std": None if chain.std == Toolchain.std else chain.std,
+            "--arch": self.arch,
+            "--flags": "+".join(self.flags),
+            "--extra-flags": shlex.join(chain.extra_flags),
+        }
+        return [word for option, value in values.items() if value for word in (option, str(value))]
+
+    def record(self) -> ConfigRecord:
+        chain = self.toolchain
+        return ConfigRecord(
+            id=self.id,
+            compiler=self.family.name,
+            version=str(chain.compiler.version),
+            path=str(chain.compiler.path),
+            cuda=str(chain.toolkit.version),
+            cutlass=str(chain.cutlass.version) if chain.cutlass else None,
+            arch=self.arch,
+            flags="+".join(self.flags),
+            options=self.options(),
+            environment=self.environment,
+        )

@@ -1,0 +1,54 @@
+"""A compiler family is a file in compilers/families/: how to know it, and how to spell each flag for it."""
+
+from functools import cache
+
+from warpcheck.errors import unknown
+from warpcheck.files import Table, read_toml
+from warpcheck.paths import COMPILERS
+
+
+class FlagSet(Table):
+    compile: list[str] = []
+    host: list[str] = []  # only where host code is built too
+    assemble: list[str] = []
+
+
+class Family(Table):
+    """Arguments may hold the placeholders that Config.expand() fills in."""
+
+    name: str
+    version_pattern: str  # finds the version in the output of --version
+    package: str  # in compilers/packages.toml
+    executable: str  # within that package
+    brings_toolkit: bool
+    host_trouble: str | None = None  # a diagnostic that fetching a host compiler cures
+    parts: list[str]  # globs, beside the executable or its toolkit, for the other files that make up the compiler
+    environment: list[str]  # variables that change its output
+    ptx: dict[str, str] = {}  # the newest PTX version that each release can declare
+
+    common: list[str]
+    device: list[str]  # device code alone, as assembly
+    ir: list[str] = []  # added to those, to get the IR
+    program: list[str]  # host and device code, linked
+    host_compiler: list[str]
+    stdlib: list[str]
+    flags: dict[str, FlagSet]
+    features: dict[str, list[str]] = {}  # for files that need the feature
+    assembler_options: list[str]  # they pass their value on to the assembler
+    relaxing_options: list[str]  # they give up IEEE arithmetic
+
+
+@cache
+def families() -> dict[str, Family]:
+    found = (read_toml(path, Family) for path in sorted((COMPILERS / "families").glob("*.toml")))
+    return {family.name: family for family in found}
+
+
+def parse_flags(text: str) -> tuple[str, ...]:
+    """`O2+werror` names two flag sets."""
+    known = {name.lower(): name for family in families().values() for name in family.flags}
+    names = [name.strip() for name in text.split("+")]
+    for name in names:
+        if name.lower() not in known:
+            raise unknown("flag set", name, known.values())
+    return tuple(known[name.lower()] for name in names)

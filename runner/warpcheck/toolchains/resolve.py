@@ -1,0 +1,175 @@
+"""Turns a matrix into configurations: finds or fetches each toolchain, tries it on an empty kernel, and names it."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+
+from warpcheck.building.device import DeviceBuild
+from warpcheck.building.step import Failure
+from warpcheck.console import note
+from warpcheck.errors import SetupError
+from warpcheck.paths import KERNELS
+from warpcheck.toolchains import arch
+from warpcheck.toolchains.compiler import Compiler, find_compiler, find_host_compiler, own_toolkit
+from warpcheck.toolchains.condition import architectures, missing_back_end
+from warpcheck.toolchains.config import Config, Toolchain
+from warpcheck.toolchains.family import parse_flags
+from warpcheck.toolchains.fetch import NotInstalled, split_spec
+from warpcheck.toolchains.libraries import Cutlass, find_cutlass, find_toolkit, local_toolkit_paths
+from warpcheck.toolchains.matrix import Matrix, split_flags
+from warpcheck.toolchains.pairwise import cover_pairs
+
+DEFAULT_TOOLKIT = "12.9"  # the newest that every supported clang accepts
+DEFAULT_HOST_COMPILER = "gcc@13"  # the newest that every supported nvcc accepts
+
+
+@dataclass(frozen=True)
+class Selection:
+    configs: list[Config]
+    broken: dict[Toolchain, Failure]  # those that cannot build an empty kernel
+
+
+@dataclass(frozen=True)
+class _Wish:
+    """One point on the toolchain axes, where an empty value leaves the choice to us."""
+
+    cuda: str
+    host_compiler: str
+    stdlib: str
+    std: str
+    extra_flags: str
+
+
+@dataclass
+class _Resolver:
+    archs: list[str]
+    fetch: bool
+    timeout: float | None
+    probed: dict[Toolchain, Failure | None] = field(default_factory=dict)
+
+    def probe(self, toolchain: Toolchain) -> Failure | None:
+        if toolchain not in self.probed:
+            configs = (Config("", toolchain, name, ()) for name in self.archs)
+            config = next((config for config in configs if not missing_back_end(config)), None)
+            with tempfile.TemporaryDirectory(prefix="warpcheck-") as folder:
+                source, stem = KERNELS / "empty.cu", Path(folder, "empty")
+                self.probed[toolchain] = DeviceBuild(config, source, stem, self.timeout).run() if config else None
+        return self.probed[toolchain]
+
+    def toolkit_specs(self, compiler: Compiler, wish: _Wish) -> list[str]:
+        if wish.cuda:
+            return [wish.cuda]
+        local = local_toolkit_paths()
+        # A named release gets a named toolkit, so that it gives the same verdicts on every machine.
+        return [DEFAULT_TOOLKIT, *local] if split_spec(compiler.spec) else [*local, DEFAULT_TOOLKIT]
+
+    def candidates(self, compiler: Compiler, wish: _Wish) -> Iterator[Toolchain | SetupError]:
+        """The ways to complete a compiler, best first. Nothing is fetched until the ways before it have failed."""
+        host = find_host_compiler(wish.host_compiler, self.fetch) if wish.host_compiler else None
+        for spec in [None] if compiler.family.brings_toolkit else self.toolkit_specs(compiler, wish):
+            try:
+                toolkit = find_toolkit(spec, self.fetch) if spec else own_toolkit(compiler)
+                toolchain = Toolchain(
+                    compiler, toolkit, None, host, wish.stdlib or None, wish.std, split_flags(wish.extra_flags)
+                )
+                yield toolchain
+                failure, trouble = self.probe(toolchain), compiler.family.host_trouble
+                if not host and failure and trouble and re.search(trouble, failure.detail):
+                    yield replace(toolchain, host_compiler=find_host_compiler(DEFAULT_HOST_COMPILER, self.fetch))
+            except SetupError as error:
+                yield error
+
+    def complete(self, spec: str, wish: _Wish) -> Toolchain:
+        """The first way that works, or else the first there is."""
+        tried = []
+        for candidate in self.candidates(find_compiler(spec, self.fetch), wish):
+            if isinstance(candidate, Toolchain) and not self.probe(candidate):
+                return candidate
+            tried.append(candidate)
+        best = next((candidate for candidate in tried if isinstance(candidate, Toolchain)), tried[-1])
+        if isinstance(best, SetupError):
+            raise best
+        return best
+
+    def first_that_works(self, alternatives: list[str], wish: _Wish) -> Toolchain:
+        for spec in alternatives[:-1]:
+            try:
+                toolchain = self.complete(spec, wish)
+            except SetupError:
+                continue
+            if not self.probe(toolchain):
+                return toolchain
+            note(f"Passing over {toolchain.compiler.path}, which cannot build an empty kernel")
+        return self.complete(alternatives[-1], wish)
+
+
+def _find_cutlasses(specs: list[str], fetch: bool, required: bool) -> list[Cutlass | None]:
+    try:
+        return [find_cutlass(spec, fetch) for spec in specs] or [None]
+    except NotInstalled as error:
+        if required:
+            raise
+        note(f"Without CUTLASS, its cases are UNSUPPORTED: {error}")
+        return [None]
+
+
+def _label(toolchain: Toolchain, peers: list[Toolchain]) -> str:
+    """Spells out the toolkit, and whichever other axes vary in this run."""
+    compiler = toolchain.compiler
+    own = compiler.family.brings_toolkit
+    parts = [f"{compiler.family.name}-{compiler.version if own else compiler.version.major}"]
+    if not own:
+        parts.append(f"cuda-{toolchain.toolkit.version}")
+    others = {
+        "cutlass": toolchain.cutlass and f"cutlass-{toolchain.cutlass.version}",
+        "std": toolchain.std,
+        "stdlib": toolchain.stdlib,
+    }
+    parts += [text for axis, text in others.items() if text and len({getattr(peer, axis) for peer in peers}) > 1]
+    return ",".join(parts)
+
+
+def _labels(toolchains: list[Toolchain]) -> dict[Toolchain, str]:
+    plain = [_label(toolchain, toolchains) for toolchain in toolchains]
+    return {
+        toolchain: label if plain.count(label) == 1 else f"{label},{plain[: index + 1].count(label)}"
+        for index, (toolchain, label) in enumerate(zip(toolchains, plain, strict=True))
+    }
+
+
+def _check_standard(name: str) -> str:
+    standard = re.sub(r"^(?=\d)", "c++", name.strip().lower())
+    if not re.fullmatch(r"(c|gnu)\+\+(17|2[0-9a-c])", standard):
+        raise SetupError(f"--std {name}: the kernels need c++17, c++20 or later")
+    return standard
+
+
+def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None) -> Selection:
+    archs = list(dict.fromkeys(name for text in matrix.arch for name in arch.parse_list(text, architectures())))
+    flag_sets = list(dict.fromkeys(parse_flags(names) for text in matrix.flags for names in text.split(",")))
+    wishes = [
+        _Wish(*values)
+        for values in product(
+            matrix.cuda or [""],
+            matrix.host_compiler or [""],
+            matrix.stdlib or [""],
+            [_check_standard(name) for name in matrix.std] or [Toolchain.std],
+            matrix.extra_flags or [""],
+        )
+    ]
+    resolver = _Resolver(archs, fetch, timeout)
+    bare = dict.fromkeys(resolver.first_that_works(choices, wish) for choices in matrix.compiler for wish in wishes)
+    cutlasses = _find_cutlasses(matrix.cutlass, fetch, "cutlass" in chosen)
+    failures = {replace(chain, cutlass=cutlass): resolver.probe(chain) for chain in bare for cutlass in cutlasses}
+
+    labels = _labels(list(failures))
+    configs = [
+        Config(f"{label}/{name}/{'+'.join(flags)}", toolchain, name, flags)
+        for (toolchain, label), name, flags in product(labels.items(), archs, flag_sets)
+    ]
+    if matrix.combine == "pairs":
+        configs = cover_pairs(configs)
+    return Selection(configs, {toolchain: failure for toolchain, failure in failures.items() if failure})

@@ -1,0 +1,76 @@
+"""Talks to warpcheck-worker: writes its plans (suite/worker/plan.h has the format) and reads its results."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from warpcheck import process
+from warpcheck.errors import SetupError
+from warpcheck.paths import WORKER
+from warpcheck.results import Result, Verdict
+from warpcheck.suite.job import Built, Entry
+from warpcheck.suite.known_issues import IssueIndex
+from warpcheck.toolchains.config import Config
+
+_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\0": " "})
+
+PlanRecord = tuple[object, ...]
+
+
+def _records(folder: Path, config: Config, entries: Iterable[Entry], issues: IssueIndex) -> Iterator[PlanRecord]:
+    yield "config", config.id, config.arch, config.wave_size, int(config.fast_math), config.record().model_dump_json()
+    code = None
+    for entry in entries:
+        if isinstance(entry, Built):
+            if entry.code != code:
+                code = entry.code
+                paths = (code.assembly, code.binary, code.machine_code, code.expected)
+                yield "code", *(path and os.path.relpath(path.resolve(), folder) for path in paths)
+            yield ("build", entry.case, entry.build_only) if entry.build_only else ("run", entry.case)
+        else:
+            yield "settled", entry.case, entry.verdict, entry.stage, entry.detail
+        for issue in issues.of(config, entry.case):
+            yield "issue", issue.id, issue.verdict, issue.stage, issue.on, issue.signature
+
+
+def write_plan(path: Path, work: Iterable[tuple[Config, Iterable[Entry]]], issues: IssueIndex) -> None:
+    with path.open("w", encoding="utf-8", errors="surrogateescape") as plan:
+        for config, entries in work:
+            for record in _records(path.parent.resolve(), config, entries, issues):
+                print(
+                    *("" if field is None else str(field).translate(_ESCAPES) for field in record), sep="\t", file=plan
+                )
+        print("end", file=plan)
+
+
+def worker_options(on: str, timeout: float | None) -> list[str]:
+    return ["--on", on, *(["--timeout", str(timeout)] if timeout else [])]
+
+
+def choose_place(on: str) -> str:
+    """Settles `auto` once, where there is no GPU, so that no worker looks for one again."""
+    if on == "cpu":
+        return on
+    found = process.run([WORKER, "gpu"])
+    if found.status and on == "gpu":
+        raise SetupError(f"--on gpu, but {found.output.strip()}")
+    return "cpu" if found.status else on
+
+
+def unresolved(config: Config, case: str, detail: str) -> Result:
+    return Result(case=case, config=config.id, verdict=Verdict.UNRESOLVED, stage=None, ran_on=None, detail=detail)
+
+
+def run_plan(plan: Path, config: Config, cases: Sequence[str], options: Sequence[str]) -> list[Result]:
+    """Gives a result for each of `cases`, whatever becomes of the worker."""
+    finished = process.run([WORKER, "run", plan, *options], timeout=None, limit=None, merge_stderr=False)
+    results = {}
+    for line in finished.output.split("\n"):
+        with suppress(ValidationError):
+            result = Result.model_validate_json(line)
+            results[result.case] = result
+    lost = f"the worker ended with status {finished.status} and no result for this case"
+    return [results.get(case) or unresolved(config, case, lost) for case in cases]

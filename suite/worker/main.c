@@ -1,0 +1,119 @@
+// warpcheck-worker: everything that happens to a case after its code is built. The runner and bundles start it.
+#include "suite/worker/expected.h"
+#include "suite/worker/results.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char usage[] = "usage: warpcheck-worker run PLAN [--on auto|cpu|gpu] [--timeout SECONDS] [--json FILE]\n"
+                            "       warpcheck-worker list | gpu\n"
+                            "       warpcheck-worker write-expected|check-expected FOLDER [FAMILY]";
+
+static const char *or_empty(const char *text) { return text ? text : ""; }
+
+static int list_cases(void) {
+  for (const CaseFile *const *file = case_files; *file; file++)
+    for (const Case *test = (*file)->cases; test < (*file)->cases + (*file)->count; test++)
+      printf("%s\t%s\t%s\t%s\t%s\t%s\n", (*file)->name, test->kernel, or_empty((*file)->features),
+             or_empty(test->features), or_empty(test->instructions), or_empty(test->machine_instructions));
+  return 0;
+}
+
+static int name_gpu(void) {
+  const char *reason = NULL;
+  Executor *gpu = open_cuda_executor(&reason);
+  puts(gpu ? gpu->name : reason);
+  if (gpu) gpu->ops->close(gpu);
+  return gpu ? 0 : 2;
+}
+
+static void write_text(char *path, const char *text) {
+  char *slash = strrchr(path, '/');
+  *slash = '\0';
+  mkdir(path, 0777);
+  *slash = '/';
+  FILE *out = fopen(path, "w");
+  if (!out || fputs(text, out) < 0 || fclose(out) != 0) die("cannot write %s: %s", path, strerror(errno));
+}
+
+static int update_expected(const char *folder, const char *prefix, bool only_check) {
+  int status = 0;
+  for (const CaseFile *const *file = case_files; *file; file++) {
+    if (strncmp((*file)->name, prefix, strlen(prefix)) != 0) continue;
+    char *path = format_string("%s/%s.txt", folder, (*file)->name);
+    char *fresh = expected_text(*file), *stored = read_file(path, NULL);
+    if (!stored || strcmp(fresh, stored) != 0) {
+      if (!only_check) write_text(path, fresh);
+      printf(only_check ? "%s is stale: build the target `expected`\n" : "wrote %s\n", path);
+      status = only_check;
+    }
+    free(path);
+    free(fresh);
+    free(stored);
+  }
+  return status;
+}
+
+static Place parse_place(const char *text) {
+  static const char *const names[] = {[ON_AUTO] = "auto", [ON_CPU] = "cpu", [ON_GPU] = "gpu"};
+  for (Place place = 0; place < COUNT_OF(names); place++)
+    if (strcmp(text, names[place]) == 0) return place;
+  die("--on takes auto, cpu or gpu, not '%s'", text);
+}
+
+static double parse_seconds(const char *text) {
+  char *end = NULL;
+  double seconds = strtod(text, &end);
+  if (*end || !(seconds >= 1e-3 && seconds <= 1e9)) die("--timeout takes a positive number of seconds, not '%s'", text);
+  return seconds;
+}
+
+// Asks in a child, since a process that has opened the driver cannot hand it on through fork().
+static void require_gpu(void) {
+  if (fork() == 0) {
+    open_executors(&(LoadedCode){0}, ON_GPU);
+    _exit(0);
+  }
+  int status = 1;
+  wait(&status);
+  if (status != 0) exit(2);
+}
+
+static int run(int argc, char **argv) {
+  static const struct option known[] = {{"on", required_argument, NULL, 'o'},
+                                        {"timeout", required_argument, NULL, 't'},
+                                        {"json", required_argument, NULL, 'j'},
+                                        {"skip-code-checks", no_argument, NULL, 's'},
+                                        {0}};
+  JudgeOptions options = {.place = ON_AUTO, .timeout = 20};
+  const char *json_path = NULL;
+  for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+    if (option == '?') die("%s", usage);
+    if (option == 'o') options.place = parse_place(optarg);
+    if (option == 't') options.timeout = parse_seconds(optarg);
+    if (option == 'j') json_path = optarg;
+    if (option == 's') options.skip_code_checks = true;
+  }
+  if (optind != argc - 1) die("%s", usage);
+  if (json_path && options.place == ON_GPU) require_gpu();
+  Plan plan = read_plan(argv[optind]);
+  int status = run_plan(&plan, &options, json_path);
+  free_plan(&plan);
+  return status;
+}
+
+int main(int argc, char **argv) {
+  const char *command = argc > 1 ? argv[1] : "";
+  if (strcmp(command, "run") == 0) return run(argc - 1, argv + 1);
+  if (strcmp(command, "list") == 0) return list_cases();
+  if (strcmp(command, "gpu") == 0) return name_gpu();
+  if (strcmp(command, "write-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), false);
+  if (strcmp(command, "check-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), true);
+  die("%s", usage);
+}

@@ -1,0 +1,56 @@
+// A plan is the runner's resolved instructions to the worker: a record a line, with tab-separated fields in which
+// \t, \n and \\ are escapes. Paths are relative to the plan's folder, so that a bundle can move.
+//
+//   config ID ARCH WAVE_SIZE FAST_MATH JSON      applies to the cases that follow
+//   code ASSEMBLY BINARY MACHINE_CODE EXPECTED   likewise; MACHINE_CODE is a disassembly, or empty
+//   run CASE                                     check its code, run it and compare
+//   build CASE REASON                            check its code only
+//   settled CASE VERDICT STAGE DETAIL            it never got as far as the worker
+//   issue ID VERDICT STAGE ON SIGNATURE          a known issue of the case before it
+//   end                                          without it, the plan was cut short
+#pragma once
+
+#include "suite/cases/case.h"
+#include "suite/worker/outcome.h"
+
+typedef struct {
+  const char *id, *arch;
+  Conditions conditions;
+  const char *json; // how the results file describes it
+} PlanConfig;
+
+typedef struct {
+  char *assembly, *binary, *machine_code, *expected; // paths; NULL where there is none
+} PlanCode;
+
+typedef struct {
+  const char *id;
+  Verdict verdict;
+  Stage stage;
+  const char *on;        // "cpu", "gpu", or empty for both
+  const char *signature; // a POSIX extended regular expression
+} KnownIssue;
+
+typedef enum { ACTION_RUN, ACTION_BUILD, ACTION_SETTLED } Action;
+
+typedef struct {
+  const char *name;
+  const PlanConfig *config;
+  const PlanCode *code;
+  Action action;
+  Verdict verdict; // for a settled case
+  Stage stage;
+  const char *detail;
+  VECTOR(KnownIssue) issues;
+} PlanCase;
+
+typedef struct {
+  char *text; // the strings above point into it
+  VECTOR(PlanConfig *) configs;
+  VECTOR(PlanCode *) codes;
+  VECTOR(PlanCase) cases;
+} Plan;
+
+// Dies on a plan that it cannot read.
+Plan read_plan(const char *path);
+void free_plan(Plan *);

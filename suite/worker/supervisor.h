@@ -1,0 +1,10 @@
+// Runs a plan's cases in a child process, many to a child. When the child dies, runs out of time or has poisoned its
+// GPU context, that costs the one case in hand, and a new child goes on with the next.
+#pragma once
+
+#include "suite/worker/judge.h"
+
+typedef void OutcomeHandler(void *context, const PlanCase *, Outcome *);
+
+// Calls the handler once for each case, in order.
+void supervise(const Plan *, const JudgeOptions *, OutcomeHandler *, void *context);
