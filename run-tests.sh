@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Sets everything up, then runs every test and lint, and the quick matrix. Takes the options of ctest, such as -L lint.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "$0")")"
+
+scripts/setup.sh dev
+export PATH="$PWD/.venv/bin:$PATH"
+cmake -B build/developer -G Ninja --log-level=WARNING -DWARPCHECK_DEVELOPER=ON -DWARPCHECK_PYTHON="$PWD/.venv/bin/python"
+cmake --build build/developer -- --quiet
+exec ctest --test-dir build/developer --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
