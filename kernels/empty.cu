@@ -1,2 +1,4 @@
 // A toolchain that cannot build this is reported once, not once a case.
-extern "C" __global__ void k_empty() {}
+#include "warpcheck.cuh"
+
+KERNEL(empty, (), )

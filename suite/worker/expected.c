@@ -17,6 +17,8 @@ static const struct {
 } recorded[] = {
     {"", {.wave_size = 32}},
     {"fast-math", {.fast_math = true, .wave_size = 32}},
+    {"wave64", {.wave_size = 64}},
+    {"wave64+fast-math", {.fast_math = true, .wave_size = 64}},
 };
 
 Trials prepare_trials(const CaseFile *file, const Case *test, Conditions conditions) {
@@ -103,11 +105,15 @@ static void write_line(FILE *out, const CaseFile *file, const Case *test) {
   uint64_t plain_digest = digest_trials(plain);
   free_trials(plain);
   for (size_t i = 1; i < COUNT_OF(recorded); i++) {
+    // A file that needs a feature is one vendor's, and a case that ignores the wave size need not be tried twice.
+    bool other_wave = recorded[i].conditions.wave_size != recorded[0].conditions.wave_size;
+    if (other_wave && file->features) break;
     Trials other = prepare_trials(file, test, recorded[i].conditions);
     if (!first_changed_buffer(other)) die("%s expects no change under %s", test->kernel, recorded[i].label);
     uint64_t digest = digest_trials(other);
     if (digest != plain_digest) fprintf(out, "  %s=%016" PRIx64, recorded[i].label, digest);
     free_trials(other);
+    if (other_wave && digest == plain_digest) break;
   }
 }
 

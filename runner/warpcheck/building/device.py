@@ -1,4 +1,5 @@
-"""Builds device code alone: compiles a file to assembly, and assembles that with the toolkit's own ptxas."""
+"""Builds device code alone: compiles a file to assembly, and assembles that with the toolkit's own ptxas. For AMD,
+the compiler assembles it, and lld links the code object."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,12 +30,16 @@ class DeviceBuild:
         return Path(f"{self.stem}{suffix}")
 
     @property
+    def _for_amd(self) -> bool:
+        return self.config.family.target == "amd"
+
+    @property
     def assembly(self) -> Path:
-        return self._file(".ptx")
+        return self._file(".s" if self._for_amd else ".ptx")
 
     @property
     def binary(self) -> Path:
-        return self._file(".cubin")
+        return self._file(".hsaco" if self._for_amd else ".cubin")
 
     @property
     def machine_code(self) -> Path | None:
@@ -49,6 +54,8 @@ class DeviceBuild:
             self._file(".h").write_text("".join(defines))
         if self.keep_ir and self.config.family.ir:
             self._compile(self._file(".ll"), self.config.family.ir)
+        if self._for_amd:
+            return self._compile(self.assembly) or self._link_code_object()
         return self._compile(self.assembly) or self._assemble() or self._disassemble()
 
     def _compile(self, output: Path, mode: Sequence[str] = ()) -> Failure | None:
@@ -80,6 +87,16 @@ class DeviceBuild:
             warnings_are_errors=self.config.warnings_are_errors,
         )
         return step.run(self.timeout)
+
+    def _link_code_object(self) -> Failure | None:
+        chain, part = self.config.toolchain, self._file(".o")
+        assemble = self.config.assemble_command(self.assembly, part)
+        link = [str(chain.toolkit.lld), "--no-undefined", "-shared", str(part), "-o", str(self.binary)]
+        steps = (
+            Step("assemble", assemble, self.stem, part, compiler_identity(chain), [self.assembly]),
+            Step("link", link, self.stem, self.binary, _tool_identity(chain.toolkit.lld), [part]),
+        )
+        return next((failure for step in steps if (failure := step.run(self.timeout))), None)
 
     def _disassemble(self) -> Failure | None:
         cuobjdump, listing = self.config.toolchain.toolkit.cuobjdump, self.machine_code

@@ -63,7 +63,7 @@ def compiler_identity(toolchain: Toolchain) -> str | None:
     """None for a wrapper, whose builds are then never cached."""
     compiler, toolkit = toolchain.compiler, toolchain.toolkit
     driver = compiler.path.resolve()
-    if not driver.name.startswith(compiler.family.name) or not is_program(driver):
+    if not driver.name.startswith(Path(compiler.family.executable).name.rstrip("+")) or not is_program(driver):
         return None
     parts = [driver, *_shared_libraries(driver), *_files_named(toolchain.extra_flags)]
     for folder, pattern in (

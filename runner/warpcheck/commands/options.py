@@ -46,7 +46,7 @@ def add_toolchain_options(parser: ArgumentParser) -> None:
         ("--host-compiler", "PATH", "the host compiler for nvcc; for clang, the GCC whose C++ library it uses"),
         ("--stdlib", "NAME", "libstdc++ or libc++"),
         ("--std", "NAME", "c++17 (default) or later"),
-        ("--arch", "LIST", "sm_80,sm_90a, or CMake's 80;90a-real"),
+        ("--arch", "LIST", "sm_80,sm_90a,gfx90a, or CMake's 80;90a-real"),
         ("--flags", "LIST", "of O0, O2, fast-math, debug, werror: commas separate configurations, + combines"),
         ("--extra-flags", "TEXT", "goes last on every compile line"),
     ):
@@ -77,7 +77,7 @@ def selection_from(arguments: Namespace) -> Selection:
         chain = config.toolchain
         parts = [
             f"{config.family.name} {chain.compiler.version} ({chain.compiler.path})",
-            f"CUDA {chain.toolkit.version}",
+            *([f"CUDA {chain.cuda_version}"] if chain.cuda_version else []),
             *([f"CUTLASS {chain.cutlass.version}"] if chain.cutlass else []),
             *(f"{name}={value}" for name, value in config.environment.items()),
         ]

@@ -40,7 +40,7 @@ class KnownIssue(Condition):
 
     @property
     def breaks_build(self) -> bool:
-        return self.verdict != "DISABLED" and self.stage in ("compile", "assemble")
+        return self.verdict != "DISABLED" and self.stage in ("compile", "assemble", "link")
 
 
 class _IssueFile(Table):

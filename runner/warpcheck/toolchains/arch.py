@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Collection
+from typing import Literal
 
 from warpcheck.errors import SetupError, unknown
+
+Target = Literal["nvidia", "amd"]
 
 _NVIDIA = re.compile(r"(?:sm|compute)?[_-]?(\d+)\.?(\d)([af]?)(?:-real|-virtual|\+ptx)?")
 _RANGE = re.compile(r"(sm_?\d+)(?:\+|-(sm_?\d+))")
@@ -13,6 +16,14 @@ def canonical(name: str) -> str:
     name = name.strip().lower()
     found = _NVIDIA.fullmatch(name)
     return "sm_" + "".join(found.groups()) if found else name
+
+
+def target_of(name: str) -> Target:
+    return "amd" if name.startswith("gfx") else "nvidia"
+
+
+def wave_size(name: str) -> int:
+    return 64 if name.startswith("gfx9") else 32
 
 
 def parse_list(text: str, known: Collection[str]) -> list[str]:

@@ -48,6 +48,14 @@ def find_compiler(spec: str, fetch: bool) -> Compiler:
     raise SetupError(f"{path} is none of {', '.join(families())}: its --version says {said!r}")
 
 
+def has_back_end(compiler: Compiler) -> bool:
+    """False only where the compiler lists its back ends, and its family's is not among them."""
+    if not compiler.family.back_end:
+        return True
+    listing = process.run([compiler.path, "--print-targets"]).output
+    return "Registered Targets" not in listing or bool(re.search(compiler.family.back_end, listing))
+
+
 def find_host_compiler(spec: str, fetch: bool) -> Path:
     release = split_spec(spec)
     if not release:

@@ -75,7 +75,7 @@ class Condition(Table):
             for name, versions in map(_split_compiler, self.compiler)
         ):
             return " or ".join(self.compiler)
-        if self.cuda and not _in_range(chain.toolkit.version, self.cuda):
+        if self.cuda and not (chain.cuda_version and _in_range(chain.cuda_version, self.cuda)):
             return f"CUDA {self.cuda}"
         if self.ptx and chain.ptx_version < Version(self.ptx):
             return f"PTX {self.ptx}, and this toolchain declares at most {chain.ptx_version}"
@@ -92,5 +92,5 @@ def architectures() -> dict[str, Condition]:
 
 
 def missing_back_end(config: Config) -> str | None:
-    lack = architectures()[config.arch].unmet(config)
+    lack = config.toolchain.lack or architectures()[config.arch].unmet(config)
     return lack and f"architecture {config.arch} needs {lack}"

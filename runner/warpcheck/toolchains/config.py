@@ -13,6 +13,7 @@ from packaging.version import Version
 from warpcheck.files import read_toml
 from warpcheck.paths import COMPILERS, KERNELS
 from warpcheck.results import ConfigRecord
+from warpcheck.toolchains.arch import wave_size
 from warpcheck.toolchains.compiler import Compiler
 from warpcheck.toolchains.family import Family, FlagSet
 from warpcheck.toolchains.libraries import Cutlass, Toolkit
@@ -36,11 +37,16 @@ class Toolchain:
     stdlib: str | None = None
     std: str = "c++17"
     extra_flags: tuple[str, ...] = ()
+    lack: str | None = None  # why it can build for none of its target's architectures, to follow the word "needs"
+
+    @property
+    def cuda_version(self) -> Version | None:
+        return self.toolkit.version if self.compiler.family.target == "nvidia" and not self.lack else None
 
     @property
     def ptx_version(self) -> Version:
         """The version that the emitted PTX can declare, which limits inline PTX too."""
-        newest, own_limits = _newest_ptx(_toolkit_ptx(), self.toolkit.version), self.compiler.family.ptx
+        newest, own_limits = _newest_ptx(_toolkit_ptx(), self.cuda_version or Version("0")), self.compiler.family.ptx
         return min(newest, _newest_ptx(own_limits, self.compiler.version)) if own_limits else newest
 
 
@@ -57,7 +63,7 @@ class Config:
 
     @property
     def wave_size(self) -> int:
-        return 32
+        return wave_size(self.arch)
 
     @property
     def warnings_are_errors(self) -> bool:
@@ -113,6 +119,9 @@ class Config:
 
     def assemble_command(self, assembly: Path, binary: Path) -> list[str]:
         """The compiler never gets as far as ptxas, so the options that the user meant for ptxas are passed on here."""
+        if self.family.assemble:
+            compiler = str(self.toolchain.compiler.path)
+            return [compiler, *self.expand(self.family.assemble), str(assembly), "-o", str(binary)]
         words = [word for flag in self.toolchain.extra_flags for word in self._split_assembler_option(flag)]
         passed = [value for option, value in pairwise(words) if option in self.family.assembler_options]
         return [
@@ -150,7 +159,7 @@ class Config:
             compiler=self.family.name,
             version=str(chain.compiler.version),
             path=str(chain.compiler.path),
-            cuda=str(chain.toolkit.version),
+            cuda=str(chain.cuda_version) if chain.cuda_version else None,
             cutlass=str(chain.cutlass.version) if chain.cutlass else None,
             arch=self.arch,
             flags="+".join(self.flags),

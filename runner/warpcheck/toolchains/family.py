@@ -5,6 +5,7 @@ from functools import cache
 from warpcheck.errors import unknown
 from warpcheck.files import Table, read_toml
 from warpcheck.paths import COMPILERS
+from warpcheck.toolchains.arch import Target
 
 
 class FlagSet(Table):
@@ -20,6 +21,8 @@ class Family(Table):
     version_pattern: str  # finds the version in the output of --version
     package: str  # in compilers/packages.toml
     executable: str  # within that package
+    target: Target = "nvidia"  # families that share a package are one compiler, building for different targets
+    back_end: str | None = None  # finds the target's in the output of --print-targets
     brings_toolkit: bool
     host_trouble: str | None = None  # a diagnostic that fetching a host compiler cures
     parts: list[str]  # globs, beside the executable or its toolkit, for the other files that make up the compiler
@@ -29,19 +32,27 @@ class Family(Table):
     common: list[str]
     device: list[str]  # device code alone, as assembly
     ir: list[str] = []  # added to those, to get the IR
-    program: list[str]  # host and device code, linked
-    host_compiler: list[str]
-    stdlib: list[str]
+    assemble: list[str] = []  # where the compiler is its own assembler
+    program: list[str] = []  # host and device code, linked
+    host_compiler: list[str] = []
+    stdlib: list[str] = []
     flags: dict[str, FlagSet]
     features: dict[str, list[str]] = {}  # for files that need the feature
-    assembler_options: list[str]  # they pass their value on to the assembler
+    assembler_options: list[str] = []  # they pass their value on to the assembler
     relaxing_options: list[str]  # they give up IEEE arithmetic
 
 
 @cache
 def families() -> dict[str, Family]:
-    found = (read_toml(path, Family) for path in sorted((COMPILERS / "families").glob("*.toml")))
-    return {family.name: family for family in found}
+    found = (read_toml(path, Family) for path in (COMPILERS / "families").glob("*.toml"))
+    return {family.name: family for family in sorted(found, key=lambda family: family.name)}
+
+
+def family_for(family: Family, target: Target) -> Family | None:
+    """What the same compiler is when it builds for that target."""
+    return next(
+        (other for other in families().values() if (other.package, other.target) == (family.package, target)), None
+    )
 
 
 def parse_flags(text: str) -> tuple[str, ...]:

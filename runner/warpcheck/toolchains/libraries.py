@@ -14,6 +14,8 @@ from warpcheck.toolchains.fetch import VERSION, prefix_of
 
 @dataclass(frozen=True)
 class Toolkit:
+    """CUDA. For AMD, it is the installation that holds lld."""
+
     spec: str  # for --cuda
     root: Path  # holds include/cuda.h
     tools: Path  # holds ptxas
@@ -24,6 +26,10 @@ class Toolkit:
         return self.tools / "ptxas"
 
     @property
+    def lld(self) -> Path:
+        return self.tools / "ld.lld"
+
+    @property
     def cuobjdump(self) -> Path | None:
         """None unless it can disassemble."""
         complete = all((self.tools / name).exists() for name in ("cuobjdump", "nvdisasm"))
@@ -32,6 +38,9 @@ class Toolkit:
     @property
     def libraries(self) -> Path:
         return self.root / ("lib64" if (self.root / "lib64").is_dir() else "lib")
+
+
+NO_TOOLKIT = Toolkit("", Path(), Path(), Version("0"))
 
 
 @dataclass(frozen=True)

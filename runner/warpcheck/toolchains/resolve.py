@@ -13,12 +13,13 @@ from warpcheck.console import note
 from warpcheck.errors import SetupError
 from warpcheck.paths import KERNELS
 from warpcheck.toolchains import arch
-from warpcheck.toolchains.compiler import Compiler, find_compiler, find_host_compiler, own_toolkit
+from warpcheck.toolchains.compiler import Compiler, find_compiler, find_host_compiler, has_back_end, own_toolkit
 from warpcheck.toolchains.condition import architectures, missing_back_end
 from warpcheck.toolchains.config import Config, Toolchain
-from warpcheck.toolchains.family import parse_flags
+from warpcheck.toolchains.family import families, family_for, parse_flags
 from warpcheck.toolchains.fetch import NotInstalled, split_spec
-from warpcheck.toolchains.libraries import Cutlass, find_cutlass, find_toolkit, local_toolkit_paths
+from warpcheck.toolchains.libraries import NO_TOOLKIT, Cutlass, find_cutlass, find_toolkit, local_toolkit_paths
+from warpcheck.toolchains.linker import find_linker
 from warpcheck.toolchains.matrix import Matrix, split_flags
 from warpcheck.toolchains.pairwise import cover_pairs
 
@@ -46,13 +47,21 @@ class _Wish:
 @dataclass
 class _Resolver:
     archs: list[str]
+    archs_chosen: bool  # by the user, so what they need must be there
     fetch: bool
     timeout: float | None
     probed: dict[Toolchain, Failure | None] = field(default_factory=dict)
 
+    @property
+    def targets(self) -> list[arch.Target]:
+        return list(dict.fromkeys(map(arch.target_of, self.archs)))
+
+    def archs_of(self, toolchain: Toolchain) -> list[str]:
+        return [name for name in self.archs if arch.target_of(name) == toolchain.compiler.family.target]
+
     def probe(self, toolchain: Toolchain) -> Failure | None:
         if toolchain not in self.probed:
-            configs = (Config("", toolchain, name, ()) for name in self.archs)
+            configs = (Config("", toolchain, name, ()) for name in self.archs_of(toolchain))
             config = next((config for config in configs if not missing_back_end(config)), None)
             with tempfile.TemporaryDirectory(prefix="warpcheck-") as folder:
                 source, stem = KERNELS / "empty.cu", Path(folder, "empty")
@@ -82,10 +91,25 @@ class _Resolver:
             except SetupError as error:
                 yield error
 
-    def complete(self, spec: str, wish: _Wish) -> Toolchain:
+    def with_linker(self, compiler: Compiler, wish: _Wish) -> Toolchain:
+        toolchain = Toolchain(compiler, NO_TOOLKIT, std=wish.std, extra_flags=split_flags(wish.extra_flags))
+        try:
+            return replace(toolchain, toolkit=find_linker(compiler, self.fetch))
+        except SetupError as error:
+            if self.archs_chosen:
+                raise
+            return replace(toolchain, lack=f"a linker: {error}")
+
+    def complete(self, compiler: Compiler, wish: _Wish) -> Toolchain:
         """The first way that works, or else the first there is."""
+        if not has_back_end(compiler):
+            return Toolchain(
+                compiler, NO_TOOLKIT, lack=f"a back end that this {compiler.family.name} was built without"
+            )
+        if compiler.family.target == "amd":
+            return self.with_linker(compiler, wish)
         tried = []
-        for candidate in self.candidates(find_compiler(spec, self.fetch), wish):
+        for candidate in self.candidates(compiler, wish):
             if isinstance(candidate, Toolchain) and not self.probe(candidate):
                 return candidate
             tried.append(candidate)
@@ -94,16 +118,25 @@ class _Resolver:
             raise best
         return best
 
-    def first_that_works(self, alternatives: list[str], wish: _Wish) -> Toolchain:
+    def toolchains(self, spec: str, wish: _Wish) -> list[Toolchain]:
+        """One for each target that the compiler serves. A release that serves none is not fetched."""
+        named = families().get((split_spec(spec) or [""])[0])
+        if named and not any(family_for(named, target) for target in self.targets):
+            return []
+        compiler = find_compiler(spec, self.fetch)
+        served = (family_for(compiler.family, target) for target in self.targets)
+        return [self.complete(replace(compiler, family=family), wish) for family in served if family]
+
+    def first_that_works(self, alternatives: list[str], wish: _Wish) -> list[Toolchain]:
         for spec in alternatives[:-1]:
             try:
-                toolchain = self.complete(spec, wish)
+                toolchains = self.toolchains(spec, wish)
             except SetupError:
                 continue
-            if not self.probe(toolchain):
-                return toolchain
-            note(f"Passing over {toolchain.compiler.path}, which cannot build an empty kernel")
-        return self.complete(alternatives[-1], wish)
+            if not any(map(self.probe, toolchains)):
+                return toolchains
+            note(f"Passing over {toolchains[0].compiler.path}, which cannot build an empty kernel")
+        return self.toolchains(alternatives[-1], wish)
 
 
 def _find_cutlasses(specs: list[str], fetch: bool, required: bool) -> list[Cutlass | None]:
@@ -121,13 +154,14 @@ def _label(toolchain: Toolchain, peers: list[Toolchain]) -> str:
     compiler = toolchain.compiler
     own = compiler.family.brings_toolkit
     parts = [f"{compiler.family.name}-{compiler.version if own else compiler.version.major}"]
-    if not own:
+    if not own and toolchain.cuda_version:
         parts.append(f"cuda-{toolchain.toolkit.version}")
     others = {
         "cutlass": toolchain.cutlass and f"cutlass-{toolchain.cutlass.version}",
         "std": toolchain.std,
         "stdlib": toolchain.stdlib,
     }
+    peers = [peer for peer in peers if peer.compiler.family.target == compiler.family.target]
     parts += [text for axis, text in others.items() if text and len({getattr(peer, axis) for peer in peers}) > 1]
     return ",".join(parts)
 
@@ -160,15 +194,24 @@ def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None
             matrix.extra_flags or [""],
         )
     ]
-    resolver = _Resolver(archs, fetch, timeout)
-    bare = dict.fromkeys(resolver.first_that_works(choices, wish) for choices in matrix.compiler for wish in wishes)
-    cutlasses = _find_cutlasses(matrix.cutlass, fetch, "cutlass" in chosen)
-    failures = {replace(chain, cutlass=cutlass): resolver.probe(chain) for chain in bare for cutlass in cutlasses}
+    resolver = _Resolver(archs, "arch" in chosen, fetch, timeout)
+    found = (resolver.first_that_works(choices, wish) for choices in matrix.compiler for wish in wishes)
+    bare = dict.fromkeys(chain for chains in found for chain in chains)
+    if not bare:
+        raise SetupError(f"none of the compilers builds for {', '.join(archs)}: AMD's architectures need clang")
+    with_cuda = any(chain.cuda_version for chain in bare)
+    cutlasses = _find_cutlasses(matrix.cutlass if with_cuda else [], fetch, "cutlass" in chosen)
+    failures = {
+        replace(chain, cutlass=cutlass if chain.cuda_version else None): resolver.probe(chain)
+        for chain in bare
+        for cutlass in cutlasses
+    }
 
     labels = _labels(list(failures))
     configs = [
         Config(f"{label}/{name}/{'+'.join(flags)}", toolchain, name, flags)
-        for (toolchain, label), name, flags in product(labels.items(), archs, flag_sets)
+        for toolchain, label in labels.items()
+        for name, flags in product(resolver.archs_of(toolchain), flag_sets)
     ]
     if matrix.combine == "pairs":
         configs = cover_pairs(configs)
