@@ -53,6 +53,11 @@ def _check_compilers(texts: list[str]) -> list[str]:
 
 
 Versions = Annotated[str, AfterValidator(_check_versions)]
+FlagSets = Annotated[Strings, AfterValidator(lambda texts: ["+".join(parse_flags(text)) for text in texts])]
+
+
+def _has_any(config: Config, flag_sets: list[str]) -> bool:
+    return any(set(names.split("+")) <= set(config.flags) for names in flag_sets)
 
 
 class Condition(Table):
@@ -60,7 +65,8 @@ class Condition(Table):
 
     compiler: Annotated[Strings, AfterValidator(_check_compilers)] = []
     arch: Annotated[Strings, AfterValidator(lambda patterns: list(map(arch_names.check_pattern, patterns)))] = []
-    flags: Annotated[Strings, AfterValidator(lambda texts: ["+".join(parse_flags(text)) for text in texts])] = []
+    flags: FlagSets = []
+    without_flags: FlagSets = []  # none of these may hold
     cuda: Versions | None = None
     cutlass: Versions | None = None
     ptx: Versions | None = None  # the least that the compiler must be able to declare
@@ -81,8 +87,10 @@ class Condition(Table):
             return f"PTX {self.ptx}, and this toolchain declares at most {chain.ptx_version}"
         if self.cutlass is not None and not (chain.cutlass and _in_range(chain.cutlass.version, self.cutlass)):
             return f"CUTLASS {self.cutlass}".strip() + " (--cutlass)"
-        if self.flags and not any(set(names.split("+")) <= set(config.flags) for names in self.flags):
+        if self.flags and not _has_any(config, self.flags):
             return " or ".join(self.flags)
+        if _has_any(config, self.without_flags):
+            return "a build without " + " or ".join(self.without_flags)
         return None
 
 
