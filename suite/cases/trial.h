@@ -31,6 +31,7 @@ typedef struct {
   uint8_t *initial, *expected; // before and after the launch
   uint8_t *actual;             // set by the run
   double *tolerances;          // NULL while every element is exact
+  bool from_libm;              // the host's math library may have computed the bounded elements
 } Buffer;
 
 // Elements that went into a result, for a failure's report.

@@ -32,10 +32,18 @@ void free_trials(Trials all) {
   free(all.trials);
 }
 
+// A bounded double from libm may differ in its last bit between hosts, so it is recorded to a float's precision.
+// The cut is at a third of the last place, far from the round numbers that results tend to be.
+static uint64_t recorded_bits(const Buffer *buffer, size_t index) {
+  uint64_t bits = load_element(buffer->type, buffer->expected, index);
+  if (!buffer->from_libm || buffer->type != TYPE_f64 || tolerance_of(buffer, index) <= 0) return bits;
+  return (bits + (UINT64_C(1) << 28) / 3) >> 28 << 28;
+}
+
 static uint64_t digest_buffer(uint64_t digest, const Buffer *buffer) {
   digest = digest_bytes(digest, buffer->initial, storage_bytes(buffer->type, buffer->count));
   for (size_t i = 0; buffer->role == ROLE_OUTPUT && i < buffer->count; i++) {
-    digest = digest_word(digest, canonical_bits(buffer->type, load_element(buffer->type, buffer->expected, i)));
+    digest = digest_word(digest, canonical_bits(buffer->type, recorded_bits(buffer, i)));
     if (!buffer->tolerances) continue;
     // Only a tolerance's leading bits count, since the host's libm may have had a hand in the last ones.
     uint64_t tolerance;
@@ -90,7 +98,7 @@ static char *line_start(const Case *test, Trials all) {
   size_t step = shown->count / VALUES_SHOWN + 1;
   for (size_t i = 0; i < shown->count; i++) {
     if (!must_change(shown, i)) continue;
-    fprintf(out, " %s ..", to_decimal(shown->type, load_element(shown->type, shown->expected, i)).text);
+    fprintf(out, " %s ..", to_decimal(shown->type, recorded_bits(shown, i)).text);
     i += step - 1;
   }
   fclose(out);
