@@ -35,3 +35,5 @@ foreach(linter IN ITEMS clang-format clang-tidy ruff mypy shellcheck)
   add_test(NAME lint/${linter} COMMAND "${PROJECT_SOURCE_DIR}/scripts/lint.sh" ${linter} "${PROJECT_BINARY_DIR}")
   set_tests_properties(lint/${linter} PROPERTIES LABELS lint ENVIRONMENT_MODIFICATION "${test_environment}")
 endforeach()
+
+include(cmake/arithmetic_tests.cmake)

@@ -1,0 +1,4 @@
+// CUDA's conversion intrinsics.
+#include "elementwise.cuh"
+
+#include "intrinsic.def"

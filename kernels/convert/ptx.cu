@@ -1,0 +1,4 @@
+// PTX's cvt, as inline assembly.
+#include "elementwise.cuh"
+
+#include "ptx.def"

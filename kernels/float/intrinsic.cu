@@ -1,0 +1,4 @@
+// CUDA's floating-point intrinsics.
+#include "elementwise.cuh"
+
+#include "intrinsic.def"

@@ -1,0 +1,4 @@
+// Floating-point operators, in portable C++.
+#include "elementwise.cuh"
+
+#include "operator.def"

@@ -1,0 +1,4 @@
+// PTX's floating-point instructions, as inline assembly.
+#include "elementwise.cuh"
+
+#include "ptx.def"

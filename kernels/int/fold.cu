@@ -1,0 +1,4 @@
+// Integer operations with constants and in pairs, in portable C++.
+#include "elementwise.cuh"
+
+#include "fold.def"

@@ -1,0 +1,4 @@
+// CUDA's integer intrinsics.
+#include "elementwise.cuh"
+
+#include "intrinsic.def"

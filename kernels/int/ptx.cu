@@ -1,0 +1,4 @@
+// PTX's integer instructions, as inline assembly.
+#include "elementwise.cuh"
+
+#include "ptx.def"

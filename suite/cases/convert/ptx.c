@@ -1,0 +1,5 @@
+// PTX's cvt, as inline assembly.
+#define VARIANTS "kernels/convert/ptx.def"
+#include "suite/cases/elementwise_table.h"
+
+DEFINE_CASES(convert, ptx, "cuda", elementwise_cases);

@@ -1,0 +1,136 @@
+// Uniform bits seldom tell two similar instructions apart. So each random operand comes from one of several
+// generators, which aim at where they differ: powers of two, rounding ties, the limits of the result's type,
+// multiples of a divisor, cancellation, and the neighbours of another operand or of a constant.
+#include "suite/cases/elementwise_inputs.h"
+
+typedef u128 Generator(const Draw *);
+
+static const uint8_t count_edges[] = {0, 1, 7, 8, 15, 16, 31, 32, 33, 63, 64, 65};
+
+u128 fitted(OperandKind kind, u128 bits) {
+  if (!is_float(kind.type)) return wrapped(kind.bits, type_info[kind.type].kind == KIND_SIGNED, bits);
+  const TypeInfo *info = &type_info[kind.type];
+  return wrapped(1 + info->exponent_bits + info->fraction_bits + info->padding_bits, false, bits);
+}
+
+size_t operand_edge_count(OperandKind kind) {
+  return kind.style == STYLE_COUNT ? COUNT_OF(count_edges) : edge_count(kind.type);
+}
+
+u128 operand_edge(OperandKind kind, size_t index) {
+  index %= operand_edge_count(kind);
+  if (kind.style == STYLE_COUNT) return count_edges[index];
+  if ((int)kind.bits == type_info[kind.type].bits) return fitted(kind, edge_bits(kind.type, index));
+  // A width with no type of its own takes the edges of a byte, each of whose bits stands for a run of bits.
+  const unsigned run_ends[8] = {
+      1, 2, kind.bits / 2 - 1, kind.bits / 2, kind.bits / 2 + 1, kind.bits - 2, kind.bits - 1, kind.bits};
+  uint64_t pattern = edge_bits(TYPE_u8, index);
+  u128 edge = 0;
+  for (unsigned bit = 0, run = 0; bit < kind.bits; bit++) {
+    while (bit >= run_ends[run]) run++;
+    edge |= (u128)(pattern >> run & 1) << bit;
+  }
+  return fitted(kind, edge);
+}
+
+static bool coin(const Draw *draw) { return random_bits(draw->random) & 1; }
+static u128 nudged(const Draw *draw, u128 bits) { return bits + (u128)random_between(draw->random, -1, 1); }
+static u128 either_sign(const Draw *draw, u128 value) { return coin(draw) ? -value : value; }
+
+static u128 any_edge(const Draw *draw) { return operand_edge(draw->kind, random_bits(draw->random)); }
+
+static u128 any_bits(const Draw *draw) {
+  u128 high = random_bits(draw->random);
+  return high << 64 | random_bits(draw->random);
+}
+
+static u128 of_length(const Draw *draw, unsigned length) { return (any_bits(draw) | (u128)1 << 127) >> (128 - length); }
+static unsigned any_position(const Draw *draw) { return random_below(draw->random, draw->kind.bits); }
+
+static u128 any_length(const Draw *draw) { return either_sign(draw, of_length(draw, 1 + any_position(draw))); }
+static u128 small_integer(const Draw *draw) { return (u128)random_between(draw->random, -3, 5); }
+static u128 near_power(const Draw *draw) { return nudged(draw, either_sign(draw, (u128)1 << any_position(draw))); }
+static u128 near_related(const Draw *draw) { return nudged(draw, either_sign(draw, draw->related[coin(draw)])); }
+
+static u128 near_multiple_or_tie(const Draw *draw) {
+  if (!is_float(draw->result)) return nudged(draw, draw->related[0] * any_length(draw));
+  unsigned length = type_info[draw->result].fraction_bits + 2;
+  if (length >= draw->kind.bits) return any_length(draw);
+  u128 tie = of_length(draw, length) | 1;
+  return nudged(draw, either_sign(draw, tie << random_below(draw->random, draw->kind.bits - length + 1)));
+}
+
+static u128 any_count(const Draw *draw) {
+  static const uint64_t limits[] = {9, 17, 34, 34, 66, 66, 132, 300, UINT64_C(1) << 32};
+  return random_below(draw->random, limits[random_below(draw->random, COUNT_OF(limits))]);
+}
+
+static u128 signed_float(const Draw *draw, double value) {
+  return number_bits(draw->kind.type, coin(draw) ? -value : value);
+}
+
+static double related_value(const Draw *draw, int which) { return number_value(draw->kind.type, draw->related[which]); }
+
+static u128 near_one(const Draw *draw) { return random_float(draw->random, draw->kind.type, -3, 2); }
+static u128 moderate(const Draw *draw) { return random_float(draw->random, draw->kind.type, -12, 12); }
+
+static u128 short_float(const Draw *draw) { return signed_float(draw, (double)random_below(draw->random, 33) / 4); }
+
+static u128 tiny(const Draw *draw) {
+  int lowest_normal = ilogb(smallest_normal(draw->kind.type));
+  return random_float(draw->random, draw->kind.type, lowest_normal - 4, lowest_normal + 2);
+}
+
+static u128 near_related_float(const Draw *draw) {
+  return nudged(draw, signed_float(draw, related_value(draw, coin(draw))));
+}
+
+// What makes a sum with the previous operand a tie, or cancels the product of the previous two.
+static u128 awkward_addend(const Draw *draw) {
+  double previous = related_value(draw, 0);
+  if (coin(draw)) return signed_float(draw, previous * related_value(draw, 1));
+  return nudged(draw, signed_float(draw, unit_in_last_place(draw->kind.type, previous) / 2));
+}
+
+static u128 near_integer_limit(const Draw *draw) {
+  static const int exponents[] = {0, 7, 8, 15, 16, 23, 31, 32, 52, 63, 64, 127};
+  return nudged(draw, signed_float(draw, ldexp(1, exponents[random_below(draw->random, COUNT_OF(exponents))])));
+}
+
+// Halfway between two values of a narrower result, or else between two integers.
+static u128 near_tie(const Draw *draw) {
+  double tie;
+  if (is_float(draw->result) && draw->result != draw->kind.type) {
+    double value = fabs(number_value(draw->result, random_or_edge(draw->random, draw->result)));
+    tie = value + unit_in_last_place(draw->result, value) / 2;
+  } else {
+    tie = (double)of_length(draw, 1 + random_below(draw->random, draw->kind.bits)) / 2;
+  }
+  return nudged(draw, signed_float(draw, tie));
+}
+
+bool suits_fast_math(Type type, double value) {
+  if (value == 0) return !signbit(value);
+  return fabs(value) >= fmax(smallest_normal(type), 0x1p-30) && fabs(value) <= 0x1p30;
+}
+
+static u128 draw_float(const Draw *draw) {
+  static Generator *const generators[] = {any_edge,           any_bits,    near_one, near_one,           moderate,
+                                          moderate,           short_float, tiny,     near_related_float, awkward_addend,
+                                          near_integer_limit, near_tie,    near_tie};
+  u128 bits;
+  do {
+    Generator *generator = draw->is_short ? short_float : generators[random_below(draw->random, COUNT_OF(generators))];
+    bits = fitted(draw->kind, generator(draw));
+  } while (draw->fast_math && !suits_fast_math(draw->kind.type, number_value(draw->kind.type, bits)));
+  return bits;
+}
+
+u128 draw_operand(const Draw *draw) {
+  static Generator *const generators[] = {any_edge,      any_bits,   any_bits,     any_length,          any_length,
+                                          small_integer, near_power, near_related, near_multiple_or_tie};
+  if (is_float(draw->kind.type)) return draw_float(draw);
+  if (draw->kind.style == STYLE_COUNT) return any_count(draw);
+  Generator *generator = draw->is_short ? small_integer : generators[random_below(draw->random, COUNT_OF(generators))];
+  return fitted(draw->kind, generator(draw));
+}

@@ -1,0 +1,5 @@
+// 128-bit integers and _BitInt, in portable C++.
+#define VARIANTS "kernels/int/wide.def"
+#include "suite/cases/elementwise_table.h"
+
+DEFINE_CASES(int, wide, NULL, elementwise_cases);

@@ -1,0 +1,7 @@
+// The math library.
+#include "suite/reference/special.h"
+
+#define VARIANTS "kernels/math/libdevice.def"
+#include "suite/cases/elementwise_table.h"
+
+DEFINE_CASES(math, libdevice, "cuda", elementwise_cases);
