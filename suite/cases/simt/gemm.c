@@ -1,11 +1,31 @@
 #include "kernels/simt/gemm.def"
 #include "suite/cases/case.h"
 #include "suite/cases/matrix_product.h"
+#include "suite/reference/ordered_sum.h"
+
+enum { ORDERED_TRIAL = FLOAT_PRODUCT_TRIALS, LONGEST_K = 64 };
 
 typedef struct {
   MatrixProduct product;
   unsigned tile;
 } TiledGemm;
+
+// With exact products, the kernel's own order of summing defines every bit, unless fast-math may change that order.
+static void expect_ordered_sums(Trial *trial, const MatrixProduct *product) {
+  Buffer *a = &trial->buffers[1], *b = a + 1, *c = a + 2, *d = a + 3;
+  for (Buffer *factor = a; factor <= b; factor++)
+    for (size_t i = 0; i < factor->count; i++) set_value(factor, i, shortened(d->type, get_value(factor, i)));
+  size_t a_stride = product->a.layout == LAYOUT_row ? product->k : product->m;
+  size_t b_stride = product->b.layout == LAYOUT_row ? product->n : product->k;
+  for (size_t index = 0; index < d->count; index++) {
+    double row[LONGEST_K], column[LONGEST_K];
+    for (size_t i = 0; i < product->k; i++) {
+      row[i] = get_value(a, element_index(product->a.layout, a_stride, index / product->n, i));
+      column[i] = get_value(b, element_index(product->b.layout, b_stride, i, index % product->n));
+    }
+    expect_near(d, index, ordered_dot_product(d->type, row, column, product->k, get_value(c, index)), 0);
+  }
+}
 
 // Several tiles in each direction, and then part of one. Each trial has sizes of its own.
 static void prepare_gemm(Trial *trial, const void *parameters) {
@@ -22,6 +42,7 @@ static void prepare_gemm(Trial *trial, const void *parameters) {
   set_bits(sizes, 1, product.n);
   set_bits(sizes, 2, product.k);
   prepare_matrix_product(trial, &product);
+  if (trial->index == ORDERED_TRIAL && !trial->conditions.fast_math) expect_ordered_sums(trial, &product);
 }
 
 #define GEMM_CASE(Factor, Sum, a_layout, b_layout, tile) \
@@ -32,7 +53,7 @@ static void prepare_gemm(Trial *trial, const void *parameters) {
                                      .c.type = TYPE_##Sum, \
                                      .d.type = TYPE_##Sum}, \
                                     tile}, \
-   .trials = PRODUCT_TRIALS(TYPE_##Sum)},
+   .trials = PRODUCT_TRIALS(TYPE_##Sum) + (TYPE_##Sum != TYPE_s32)},
 
 static const Case cases[] = {SIMT_GEMMS(GEMM_CASE)};
 DEFINE_CASES(simt, gemm, NULL, cases);

@@ -1,6 +1,7 @@
 #include "suite/cases/simt/multiply_add.h"
 
 #include "suite/reference/matrix.h"
+#include "suite/reference/ordered_sum.h"
 
 #include <math.h>
 
@@ -53,10 +54,20 @@ static void expect_part(const Trial *trial, const MultiplyAdd *form, Buffer *d, 
   Estimate estimate = float_dot_product(&format, left, right, terms, get_value(c, index));
   if (trial->index == MULTIPLY_ADD_EXACT)
     expect_value(d, index, estimate.value);
+  else if (trial->index == MULTIPLY_ADD_ONE_ROUNDING)
+    expect_value(d, index, ordered_dot_product(form->sum, left, right, terms, get_value(c, index)));
   else if (isinf(estimate.bound))
     expect_anything(d, index);
   else
     expect_near(d, index, estimate.value, estimate.bound);
+}
+
+static void leave_one_rounding(const MultiplyAdd *form, Buffer *a, Buffer *b) {
+  for (size_t i = 0; i < a->count; i++) {
+    bool left_out = form->a_parts * form->b_parts > 2 && i % 2 == i / 2 % 2;
+    set_value(a, i, left_out ? 0 : shortened(form->sum, get_value(a, i)));
+  }
+  for (size_t i = 0; i < b->count; i++) set_value(b, i, shortened(form->sum, get_value(b, i)));
 }
 
 void prepare_multiply_add(Trial *trial, const void *multiply_add) {
@@ -67,6 +78,7 @@ void prepare_multiply_add(Trial *trial, const void *multiply_add) {
   Buffer *c = form->aliased ? add_operand(trial, "d", ROLE_OUTPUT, form->sum, form->d_parts, 0)
                             : add_operand(trial, "c", ROLE_INPUT, form->sum, form->d_parts, 0);
   Buffer *d = form->aliased ? c : add_buffer(trial, "d", ROLE_OUTPUT, form->sum, c->count);
+  if (trial->index == MULTIPLY_ADD_ONE_ROUNDING && is_float(d->type)) leave_one_rounding(form, a, b);
   for (size_t i = 0; i < d->count; i++) {
     if (is_float(d->type))
       expect_part(trial, form, d, i / form->d_parts, i % form->d_parts);

@@ -5,7 +5,13 @@
 #include "suite/cases/case.h"
 
 enum { PARTS_real = 1, PARTS_complex = 2 };
-enum { MULTIPLY_ADD_EXACT, MULTIPLY_ADD_EDGES, MULTIPLY_ADD_BOUNDED, MULTIPLY_ADD_TRIALS };
+enum {
+  MULTIPLY_ADD_EXACT,
+  MULTIPLY_ADD_EDGES,
+  MULTIPLY_ADD_BOUNDED,
+  MULTIPLY_ADD_ONE_ROUNDING, // exact products, of which one counts in each part: only the sum rounds
+  MULTIPLY_ADD_TRIALS,
+};
 
 typedef struct {
   size_t a_parts, b_parts, d_parts;
