@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "build, run and compare",
     "list": "list cases or configurations",
     "bundle": "pack built cases for a GPU host",
+    "coverage": "list the PTX manual's instruction forms as run, only built or untested",
     "merge": "report results files as one run",
 }
 

@@ -30,6 +30,7 @@ class RunOptions:
     gpu_jobs: int = 1
     timeout: float | None = None
     keep: Path | None = None
+    instruction_logs: Path | None = None  # a folder, for the instructions that each job reached and ran
 
 
 def stem_of(job: Job, folder: Path) -> Path:
@@ -37,6 +38,10 @@ def stem_of(job: Job, folder: Path) -> Path:
     stem = folder.absolute() / job.config.id / job.name
     stem.parent.mkdir(parents=True, exist_ok=True)
     return stem
+
+
+def instruction_log(job: Job, folder: Path) -> Path:
+    return Path(f"{stem_of(job, folder)}.instructions")
 
 
 def in_parallel(jobs: Sequence[Job], work: Callable[[Job], T], threads: int) -> Iterator[tuple[Job, T]]:
@@ -83,8 +88,11 @@ class _Runner:
         plan = Path(f"{stem}.plan")
         worker.write_plan(plan, [(job.config, entries)], options.issues)
         place = self._place if any(isinstance(entry, Built) for entry in entries) else "cpu"
+        arguments = worker.worker_options(place, options.timeout)
+        if options.instruction_logs:
+            arguments += ["--instruction-log", str(instruction_log(job, options.instruction_logs))]
         with nullcontext() if place == "cpu" else self._gpu_slots:
-            return worker.run_plan(plan, job.config, job.case_names, worker.worker_options(place, options.timeout))
+            return worker.run_plan(plan, job.config, job.case_names, arguments)
 
 
 def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:

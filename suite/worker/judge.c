@@ -120,6 +120,20 @@ static void run_case(Hearing *hearing) {
   free_trials(all);
 }
 
+static void log_instruction(void *context, const char *mnemonic, bool executed) {
+  const Hearing *hearing = context;
+  bool ran = executed && strcmp(hearing->outcome->ran_on, "cpu") == 0;
+  fprintf(hearing->options->instruction_log, "%s %s\n", ran ? "run" : "built", mnemonic);
+}
+
+static void log_instructions(Hearing *hearing) {
+  Verdict verdict = hearing->outcome->verdict;
+  if (!hearing->options->instruction_log || (verdict != VERDICT_PASS && verdict != VERDICT_BUILT)) return;
+  Executor *cpu = hearing->code->cpu;
+  cpu->ops->visit_instructions(cpu, hearing->code->cpu_module, hearing->symbol, log_instruction, hearing);
+  fflush(hearing->options->instruction_log);
+}
+
 void judge_case(LoadedCode *code, const PlanCase *planned, const JudgeOptions *options, Outcome *outcome) {
   if (planned->action == ACTION_SETTLED) {
     conclude(outcome, planned->verdict, planned->stage, "%s", planned->detail);
@@ -136,4 +150,5 @@ void judge_case(LoadedCode *code, const PlanCase *planned, const JudgeOptions *o
     conclude(outcome, VERDICT_BUILT, STAGE_NONE, "%s", planned->detail);
   else
     run_case(&hearing);
+  log_instructions(&hearing);
 }

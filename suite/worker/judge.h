@@ -3,10 +3,13 @@
 
 #include "suite/worker/loaded_code.h"
 
+#include <stdio.h>
+
 typedef struct {
   Place place;
   double timeout; // seconds for a case's trials
   bool skip_code_checks;
+  FILE *instruction_log; // where set, gets `run MNEMONIC` or `built MNEMONIC` for each instruction of a good case
 } JudgeOptions;
 
 // When the time is up, a signal ends the process: SIGPROF on the CPU, where only our own processor time counts, so

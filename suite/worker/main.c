@@ -33,13 +33,19 @@ static int name_gpu(void) {
   return gpu ? 0 : 2;
 }
 
+static FILE *create_file(const char *path) {
+  FILE *file = fopen(path, "w");
+  if (!file) die("cannot write %s: %s", path, strerror(errno));
+  return file;
+}
+
 static void write_text(char *path, const char *text) {
   char *slash = strrchr(path, '/');
   *slash = '\0';
   mkdir(path, 0777);
   *slash = '/';
-  FILE *out = fopen(path, "w");
-  if (!out || fputs(text, out) < 0 || fclose(out) != 0) die("cannot write %s: %s", path, strerror(errno));
+  FILE *out = create_file(path);
+  if (fputs(text, out) < 0 || fclose(out) != 0) die("cannot write %s: %s", path, strerror(errno));
 }
 
 static int update_expected(const char *folder, const char *prefix, bool only_check) {
@@ -90,6 +96,7 @@ static int run(int argc, char **argv) {
                                         {"timeout", required_argument, NULL, 't'},
                                         {"json", required_argument, NULL, 'j'},
                                         {"skip-code-checks", no_argument, NULL, 's'},
+                                        {"instruction-log", required_argument, NULL, 'i'},
                                         {0}};
   JudgeOptions options = {.place = ON_AUTO, .timeout = 20};
   const char *json_path = NULL;
@@ -99,6 +106,7 @@ static int run(int argc, char **argv) {
     if (option == 't') options.timeout = parse_seconds(optarg);
     if (option == 'j') json_path = optarg;
     if (option == 's') options.skip_code_checks = true;
+    if (option == 'i') options.instruction_log = create_file(optarg);
   }
   if (optind != argc - 1) die("%s", usage);
   if (json_path && options.place == ON_GPU) require_gpu();
