@@ -10,6 +10,10 @@ foreach(source IN LISTS c_tests)
   set_tests_properties(c/${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77)
 endforeach()
 
+add_library(mock-cuda SHARED tests/mock_cuda_driver.c)
+set_target_properties(mock-cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY mock-cuda OUTPUT_NAME cuda SOVERSION 1)
+target_link_libraries(mock-cuda PRIVATE executor)
+
 # Recomputes every trial, so it also runs all the inputs and references under UBSan.
 add_executable(worker-ubsan suite/worker/main.c ${worker_sources} ${case_sources})
 set_target_properties(worker-ubsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
