@@ -26,5 +26,5 @@ stamp=.venv/installed${extras:+-$extras}
 command -v "${CC:-cc}" >/dev/null || fail "a C compiler is needed: install gcc or clang, or set CC"
 echo "Building warpcheck and installing it into $PWD/.venv" >&2
 rm -f .venv/installed*
-.venv/bin/python -m pip install --quiet ".${extras:+[$extras]}" >&2 || fail "the installation failed"
+.venv/bin/python -m pip install --quiet --config-settings=build-dir=build/wheel ".${extras:+[$extras]}" >&2 || fail "the installation failed"
 echo "$fingerprint" | tee .venv/installed >"$stamp"
