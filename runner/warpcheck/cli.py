@@ -17,6 +17,7 @@ COMMANDS = {
     "list": "list cases or configurations",
     "bundle": "pack built cases for a GPU host",
     "coverage": "list the PTX manual's instruction forms as run, only built or untested",
+    "diff": "show what changed between two runs",
     "merge": "report results files as one run",
 }
 

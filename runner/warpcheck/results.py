@@ -4,11 +4,10 @@ import json
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from warpcheck.errors import SetupError
 from warpcheck.files import invalid, write_text
 
 
@@ -26,6 +25,9 @@ class Verdict(StrEnum):
 
 BLAMES_TOOLCHAIN = frozenset({Verdict.FAIL, Verdict.DISABLED, Verdict.TIMEOUT, Verdict.XPASS})
 FAILS_RUN = BLAMES_TOOLCHAIN | {Verdict.UNRESOLVED}
+# What the case itself did, whatever a known issue expected.
+WORKS = frozenset({Verdict.PASS, Verdict.XPASS})
+GOES_WRONG = frozenset({Verdict.FAIL, Verdict.DISABLED, Verdict.TIMEOUT, Verdict.XFAIL})
 
 Stage = Literal["compile", "assemble", "link", "run", "compare"]
 
@@ -49,6 +51,24 @@ class ConfigRecord(Record):
     environment: dict[str, str] = {}  # variables that changed what the compiler did
 
 
+class WrongElements(Record):
+    buffer: str
+    count: int
+    row_length: int  # 0 unless it is a matrix
+    bits: str = Field(pattern="^([0-9a-f]{2})*$")  # one for each of the first elements, from each byte's low bit up
+
+
+class Blame(Record):
+    party: str
+    evidence: str
+
+
+class KeptKernel(Record):
+    symbol: str
+    assembly: str  # its file, within the kept folder
+    resources: dict[str, int]
+
+
 class Result(Record):
     case: str
     config: str
@@ -58,10 +78,32 @@ class Result(Record):
     detail: str = ""
     issue: str | None = None
     digest: str | None = None
+    kernel: KeptKernel | None = None
+
+    # What is known of a failure.
+    wrong: WrongElements | None = None
+    flaky: bool = False
+    on_cpu: Verdict | None = None  # of a failure on a GPU
+    without_ptxas_optimiser: Verdict | None = None
+    blame: Blame | None = None
+    build_commands: str | None = None
+    code: str | None = None
+
+    @property
+    def outcome(self) -> str:
+        return f"{self.verdict} ({self.stage})" if self.stage else self.verdict
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.ran_on not in (None, "cpu")
 
     @property
     def family(self) -> str:
         return self.case.partition("/")[0]
+
+
+def _has(entry: object, key: str) -> bool:
+    return isinstance(entry, dict) and key in entry
 
 
 class Results(Record):
@@ -69,6 +111,19 @@ class Results(Record):
     configs: list[ConfigRecord]
     results: list[Result]
     incomplete: bool = False
+    kept: str | None = None  # the folder given to --keep
+
+    @model_validator(mode="before")
+    @classmethod
+    def _describe_every_config(cls, file: Any) -> Any:
+        """Another tool's file may give no more of a configuration than its name in a result."""
+        match file:
+            case {"configs": [*configs], "results": [*results]}:
+                described = [one for one in configs if isinstance(one, ConfigRecord) or _has(one, "id")]
+                ids = [one["id"] for one in described if isinstance(one, dict)]
+                named = dict.fromkeys(str(result["config"]) for result in results if _has(result, "config"))
+                return {**file, "configs": described + [{"id": name} for name in named if name not in ids]}
+        return file
 
     def counts(self) -> Counter[Verdict]:
         return Counter(result.verdict for result in self.results)
@@ -88,9 +143,6 @@ class Results(Record):
 
 def read_results(path: Path) -> Results:
     try:
-        results = Results.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+        return Results.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
     except ValidationError as error:
         raise invalid(path, error) from None
-    if strays := {result.config for result in results.results} - {config.id for config in results.configs}:
-        raise SetupError(f"{path}: a result names the configuration {min(strays)!r}, which the file does not describe")
-    return results

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -16,8 +16,10 @@ from warpcheck import process, worker
 from warpcheck.building import cache
 from warpcheck.console import err, note
 from warpcheck.results import Result, Results
-from warpcheck.suite.job import BuildOptions, Built, Job
+from warpcheck.suite.job import BuildOptions, Built, Entry, Job
 from warpcheck.suite.known_issues import IssueIndex
+from warpcheck.triage.evidence import attach_code, attach_kept_kernels
+from warpcheck.triage.retry import retry_failures
 
 T = TypeVar("T")
 
@@ -31,6 +33,7 @@ class RunOptions:
     timeout: float | None = None
     keep: Path | None = None
     instruction_logs: Path | None = None  # a folder, for the instructions that each job reached and ran
+    retries: int = 0
 
 
 def stem_of(job: Job, folder: Path) -> Path:
@@ -85,14 +88,29 @@ class _Runner:
     def _run(self, job: Job, folder: Path) -> list[Result]:
         options, stem = self._options, stem_of(job, folder)
         entries = job.build(stem, BuildOptions(options.issues, options.timeout, keep=bool(options.keep)))
-        plan = Path(f"{stem}.plan")
+        results = self._judge(job, stem, entries, self._place)
+        attach_code(results, entries, stem)
+        if options.keep:
+            attach_kept_kernels(results, entries, job.config, options.keep)
+        if options.retries:
+            retry_failures(job, results, self._place, options.retries, self._attempt)
+        return results
+
+    def _attempt(self, job: Job, cases: Collection[str], place: str) -> list[Result]:
+        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
+            stem = stem_of(job, Path(folder))
+            entries = job.build(stem, BuildOptions(self._options.issues, self._options.timeout))
+            return self._judge(job, stem, [entry for entry in entries if entry.case in cases], place)
+
+    def _judge(self, job: Job, stem: Path, entries: list[Entry], place: str) -> list[Result]:
+        options, plan = self._options, Path(f"{stem}.plan")
         worker.write_plan(plan, [(job.config, entries)], options.issues)
-        place = self._place if any(isinstance(entry, Built) for entry in entries) else "cpu"
+        place = place if any(isinstance(entry, Built) for entry in entries) else "cpu"
         arguments = worker.worker_options(place, options.timeout)
         if options.instruction_logs:
             arguments += ["--instruction-log", str(instruction_log(job, options.instruction_logs))]
         with nullcontext() if place == "cpu" else self._gpu_slots:
-            return worker.run_plan(plan, job.config, job.case_names, arguments)
+            return worker.run_plan(plan, job.config, [entry.case for entry in entries], arguments)
 
 
 def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:

@@ -93,6 +93,13 @@ static void summarize_buffer(Outcome *outcome, const Trial *trial, const Buffer 
   append_detail(outcome, wrong > INDICES_SHOWN ? " ...; " : "; ");
 }
 
+static void map_wrong(WrongElements *map, const Trial *trial, const Buffer *buffer) {
+  *map = (WrongElements){.count = buffer->count, .row_length = buffer->row_length};
+  snprintf(map->buffer, sizeof map->buffer, "%s", buffer->name);
+  for (size_t i = 0; i < buffer->count && i < MAPPED_ELEMENTS; i++)
+    map->bits[i / 8] |= !element_is_right(trial, buffer, i) << i % 8;
+}
+
 bool compare_trial(const Trial *trial, Outcome *outcome) {
   const Buffer *first_wrong = NULL;
   for (const Buffer *buffer = trial->buffers; buffer < trial->buffers + trial->buffer_count; buffer++) {
@@ -105,6 +112,7 @@ bool compare_trial(const Trial *trial, Outcome *outcome) {
     summarize_buffer(outcome, trial, buffer, wrong);
   }
   if (!first_wrong) return true;
+  map_wrong(&outcome->wrong, trial, first_wrong);
 
   // The digest lets a known issue's signature name one wrong result exactly.
   append_detail(outcome, "trial %d, output %016" PRIx64, trial->index, digest_outputs(0, trial));

@@ -16,6 +16,15 @@ typedef enum { STAGE_NONE, STAGE_COMPILE, STAGE_ASSEMBLE, STAGE_LINK, STAGE_RUN,
 extern const char *const verdict_names[VERDICT_COUNT];
 extern const char *const stage_names[STAGE_COUNT];
 
+enum { MAPPED_ELEMENTS = 128 * 128 };
+
+// Which elements of a buffer are wrong, for a picture. `count` is 0 unless a comparison failed.
+typedef struct {
+  char buffer[32];
+  size_t count, row_length;
+  uint8_t bits[MAPPED_ELEMENTS / 8];
+} WrongElements;
+
 // It holds no pointer, so that it can cross a pipe.
 typedef struct {
   Verdict verdict;
@@ -24,6 +33,7 @@ typedef struct {
   bool has_digest;
   uint64_t digest; // of the outputs that a GPU and the CPU executor must agree on
   char detail[8192];
+  WrongElements wrong;
 } Outcome;
 
 void conclude(Outcome *, Verdict, Stage, const char *format, ...) PRINTF_LIKE(4, 5);

@@ -34,6 +34,13 @@ static void write_field_or_null(FILE *out, const char *prefix, const char *text)
     fprintf(out, "%snull", prefix);
 }
 
+static void write_wrong_elements(FILE *out, const WrongElements *wrong) {
+  write_field(out, ", \"wrong\": {\"buffer\": ", wrong->buffer);
+  fprintf(out, ", \"count\": %zu, \"row_length\": %zu, \"bits\": \"", wrong->count, wrong->row_length);
+  for (size_t i = 0; i < sizeof wrong->bits && 8 * i < wrong->count; i++) fprintf(out, "%02x", wrong->bits[i]);
+  fputs("\"}", out);
+}
+
 static void write_result(FILE *out, const PlanCase *planned, const Outcome *outcome, const KnownIssue *issue) {
   write_field(out, "{\"case\": ", planned->name);
   write_field(out, ", \"config\": ", planned->config->id);
@@ -43,6 +50,7 @@ static void write_result(FILE *out, const PlanCase *planned, const Outcome *outc
   write_field(out, ", \"detail\": ", outcome->detail);
   if (issue) write_field(out, ", \"issue\": ", issue->id);
   if (outcome->has_digest) fprintf(out, ", \"digest\": \"%016" PRIx64 "\"", outcome->digest);
+  if (outcome->wrong.count) write_wrong_elements(out, &outcome->wrong);
   fputs("}\n", out);
 }
 

@@ -49,7 +49,7 @@ def warpcheck(*arguments, **options):
 def run(folder, *arguments, **options):
     json_path = folder / "results.json"
     json_path.unlink(missing_ok=True)
-    return warpcheck("run", *arguments, "--json", json_path, json_path=json_path, **options)
+    return warpcheck("run", "--retries", "0", *arguments, "--json", json_path, json_path=json_path, **options)
 
 
 def run_with(folder, compiler, pattern, *arguments, **options):

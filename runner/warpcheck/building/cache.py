@@ -5,7 +5,9 @@ import json
 import re
 import shutil
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -16,6 +18,18 @@ from warpcheck.paths import DATA, cache_folder
 from warpcheck.process import Finished
 
 SIZE_LIMIT = 2 << 30
+
+_refreshing = ContextVar("refreshing", default=False)
+
+
+@contextmanager
+def refreshing() -> Iterator[None]:
+    """Meanwhile, this thread's commands all run, and what they make replaces what was remembered."""
+    token = _refreshing.set(True)
+    try:
+        yield
+    finally:
+        _refreshing.reset(token)
 
 
 def read_depfile(path: Path) -> list[Path]:
@@ -43,6 +57,8 @@ class CacheEntry:
         return cache_folder() / "builds" / digest_of(*(part and self._portable(part) for part in self.key))
 
     def restore(self) -> Finished | None:
+        if _refreshing.get():
+            return None
         with suppress(OSError, BadZipFile, KeyError, ValueError, EOFError, zlib.error), ZipFile(self._path) as archive:
             facts = json.loads(archive.read("facts"))
             if any(file_digest(Path(self._local(name))) != digest for name, digest in facts["read"].items()):

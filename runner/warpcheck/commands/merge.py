@@ -3,14 +3,22 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from warpcheck.commands.outputs import add_output_options, check_outputs, deliver
+from warpcheck.commands.outputs import add_output_options, outputs_from
 from warpcheck.errors import SetupError
-from warpcheck.results import ConfigRecord, Result, Results, read_results
+from warpcheck.results import FAILS_RUN, ConfigRecord, Result, Results, read_results
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     add_output_options(parser)
+
+
+def _from_both_places(*results: Result) -> Result:
+    """The GPU's result stands, with the CPU's as evidence for blame, unless that would hide a failure."""
+    on_cpu, on_gpu = sorted(results, key=lambda result: result.on_gpu)
+    if on_gpu.verdict in FAILS_RUN:
+        return on_gpu.model_copy(update={"on_cpu": on_cpu.verdict})
+    return on_cpu if on_cpu.verdict in FAILS_RUN else on_gpu
 
 
 def merge(paths: list[Path]) -> Results:
@@ -23,7 +31,10 @@ def merge(paths: list[Path]) -> Results:
         for config in part.configs:
             configs.setdefault(config.id, config)
         for result in part.results:
-            if results.setdefault((result.config, result.case), result) != result:
+            earlier = results.setdefault((result.config, result.case), result)
+            if earlier.ran_on and result.ran_on and earlier.on_gpu != result.on_gpu:
+                results[result.config, result.case] = _from_both_places(earlier, result)
+            elif earlier != result:
                 raise SetupError(
                     f"{path} has another result for {result.case} in {result.config} than a file before it"
                 )
@@ -31,5 +42,4 @@ def merge(paths: list[Path]) -> Results:
 
 
 def execute(arguments: Namespace) -> int:
-    check_outputs(arguments)
-    return deliver(merge(arguments.files), arguments, [])
+    return outputs_from(arguments).deliver(merge(arguments.files), [])

@@ -1,0 +1,1 @@
+"""From a failure to its cause: grouping, blame, bisection, reproducers and reduction."""
