@@ -11,8 +11,8 @@
 #define DEVICE_TYPE(kind) OPERAND_##kind(DEVICE_TYPE_COLUMN)
 #define CONSTRAINT(kind) OPERAND_##kind(CONSTRAINT_COLUMN)
 
-#define OPERAND_PARAMETER(kind, name, index) const DEVICE_TYPE(kind) *name##_elements
-#define LOAD_OPERAND(kind, name, index) DEVICE_TYPE(kind) name = name##_elements[i];
+#define OPERAND_PARAMETER(kind, name, index) const DEVICE_TYPE(kind) IF_UNIFORM(kind, name, *name##_elements)
+#define LOAD_OPERAND(kind, name, index) IF_UNIFORM(kind, , DEVICE_TYPE(kind) name = name##_elements[i];)
 #define ASM_INPUT(kind, name, index) CONSTRAINT(kind)(name)
 
 #define ELEMENTWISE_KERNEL(name, R, operands, ...) \

@@ -5,7 +5,7 @@
 
 #include "kernels/operands.def"
 
-enum { MAX_PARTS = 4, THREADS = 512, MAX_ATTEMPTS = 100000 };
+enum { MAX_PARTS = 4, THREADS = 512, UNIFORM_THREADS = 32, MAX_ATTEMPTS = 100000 };
 
 // What one thread computes. A number's bits are extended to 128, however many elements hold it.
 typedef struct {
@@ -41,6 +41,8 @@ static unsigned arity(const Elementwise *variant) {
   while (count < MAX_OPERANDS && variant->operands[count].elements) count++;
   return count;
 }
+
+static bool is_uniform(OperandKind kind) { return kind.style == STYLE_UNIFORM; }
 
 static unsigned parts_of(OperandKind kind) {
   return kind.style == STYLE_PACKED || kind.style == STYLE_WORD ? kind.elements : 1;
@@ -129,7 +131,16 @@ static bool evaluate(const Trial *trial, const Elementwise *variant, Thread *thr
   return true;
 }
 
-static Thread plan_thread(Trial *trial, const Elementwise *variant, size_t index) {
+// The first trials take each edge, beside another.
+static Thread draw_uniform_operands(Trial *trial, const Elementwise *variant) {
+  Thread thread = {0};
+  size_t edges = operand_edge_count(variant->operands[0]), index = trial->index;
+  draw_operands(trial, variant, &thread);
+  if (index < edges) cross_edges(variant, index + edges * ((5 * index + 3) % edges), &thread);
+  return thread;
+}
+
+static Thread plan_thread(Trial *trial, const Elementwise *variant, size_t index, const Thread *uniform) {
   Thread thread = {0};
   if (variant->constants) {
     OperandKind kind = variant->constant_kind;
@@ -138,7 +149,9 @@ static Thread plan_thread(Trial *trial, const Elementwise *variant, size_t index
   for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     draw_operands(trial, variant, &thread);
     if (attempt == 0 && variant->constants) surround_constant(variant, index % SWEEP_THREADS, &thread);
-    if (attempt == 0 && !variant->constants) cross_edges(variant, index, &thread);
+    if (attempt == 0 && !variant->constants && !uniform) cross_edges(variant, index, &thread);
+    for (unsigned i = 0; uniform && i < MAX_OPERANDS && is_uniform(variant->operands[i]); i++)
+      thread.operands[i][0] = uniform->operands[i][0];
     if (evaluate(trial, variant, &thread)) return thread;
   }
   die("an elementwise reference excludes nearly all operands");
@@ -151,7 +164,7 @@ static uint64_t element_of(Type type, u128 bits, unsigned element) {
 static void set_operand(Buffer *buffer, OperandKind kind, size_t index, const u128 *parts) {
   for (unsigned i = 0; i < kind.elements; i++) {
     uint64_t bits = parts_of(kind) > 1 ? element_of(kind.type, parts[i], 0) : element_of(kind.type, parts[0], i);
-    set_bits(buffer, index * kind.elements + i, bits);
+    set_bits(buffer, is_uniform(kind) ? i : index * kind.elements + i, bits);
   }
 }
 
@@ -181,30 +194,40 @@ static size_t find_thread_operands(const Trial *trial, const Buffer *output, siz
   size_t thread = index / variant->result.elements;
   for (unsigned i = 0; i < arity(variant); i++) {
     size_t elements = variant->operands[i].elements;
-    operands[i] = (Operand){&trial->buffers[1 + i], thread * elements, elements, 1};
+    operands[i] =
+        (Operand){&trial->buffers[1 + i], is_uniform(variant->operands[i]) ? 0 : thread * elements, elements, 1};
   }
   return arity(variant);
 }
 
-void prepare_elementwise(Trial *trial, const void *elementwise) {
+static void add_buffers(Trial *trial, const Elementwise *variant, size_t count) {
   static const char *const names[MAX_OPERANDS] = {"a", "b", "c", "e"};
+  add_buffer(trial, "d", ROLE_OUTPUT, variant->result.type, count * variant->result.elements)->from_libm = true;
+  for (unsigned i = 0; i < arity(variant); i++) {
+    OperandKind kind = variant->operands[i];
+    if (is_uniform(kind))
+      add_buffer(trial, names[i], ROLE_VALUE, kind.type, kind.elements);
+    else
+      add_buffer(trial, names[i], ROLE_INPUT, kind.type, count * kind.elements);
+  }
+}
+
+void prepare_elementwise(Trial *trial, const void *elementwise) {
   const Elementwise *variant = elementwise;
-  size_t count = variant->constants ? variant->constant_count * SWEEP_THREADS : THREADS;
-  launch_threads(trial, variant->constants ? SWEEP_THREADS : THREADS);
+  bool has_uniform = is_uniform(variant->operands[0]);
+  size_t threads = variant->constants ? SWEEP_THREADS : THREADS;
+  if (has_uniform) threads = UNIFORM_THREADS;
+  size_t count = variant->constants ? variant->constant_count * threads : threads;
+  launch_threads(trial, threads);
   trial->context = variant;
   trial->find_operands = find_thread_operands;
+  add_buffers(trial, variant, count);
 
-  Buffer *result = add_buffer(trial, "d", ROLE_OUTPUT, variant->result.type, count * variant->result.elements);
-  result->from_libm = true;
-  Buffer *operands[MAX_OPERANDS];
-  for (unsigned i = 0; i < arity(variant); i++)
-    operands[i] =
-        add_buffer(trial, names[i], ROLE_INPUT, variant->operands[i].type, count * variant->operands[i].elements);
-
+  Thread uniform = has_uniform ? draw_uniform_operands(trial, variant) : (Thread){0};
   for (size_t index = 0; index < count; index++) {
-    Thread thread = plan_thread(trial, variant, index);
+    Thread thread = plan_thread(trial, variant, index, has_uniform ? &uniform : NULL);
     for (unsigned i = 0; i < arity(variant); i++)
-      set_operand(operands[i], variant->operands[i], index, thread.operands[i]);
-    expect_result(result, variant->result, index, thread.samples);
+      set_operand(&trial->buffers[1 + i], variant->operands[i], index, thread.operands[i]);
+    expect_result(&trial->buffers[0], variant->result, index, thread.samples);
   }
 }

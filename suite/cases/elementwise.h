@@ -20,9 +20,9 @@
 typedef float f32;
 typedef double f64;
 
-enum { MAX_OPERANDS = 4 };
+enum { MAX_OPERANDS = 4, UNIFORM_TRIALS = 48 };
 
-typedef enum { STYLE_NUMBER, STYLE_COUNT, STYLE_PACKED, STYLE_WORD } OperandStyle;
+typedef enum { STYLE_NUMBER, STYLE_COUNT, STYLE_PACKED, STYLE_WORD, STYLE_UNIFORM } OperandStyle;
 
 typedef struct {
   Type type;

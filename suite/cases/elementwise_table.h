@@ -42,9 +42,11 @@
 
 #undef CALL
 #undef SWEEP
-#define CALL(name, needs, ...) \
-  {.kernel = #name, .features = needs, .prepare = prepare_elementwise, .parameters = &variant_##name},
-#define SWEEP(name, ...) CALL(name, NULL, ~)
+#define IS_UNIFORM_OR(kind, name, index) IF_UNIFORM(kind, true, false) ||
+#define CALL(name, needs, R, operands, ...) \
+  {.kernel = #name, .features = needs, .prepare = prepare_elementwise, .parameters = &variant_##name, \
+   .trials = EACH_OPERAND(IS_UNIFORM_OR, NOTHING, operands) false ? UNIFORM_TRIALS : 1},
+#define SWEEP(name, R, operands, ...) CALL(name, NULL, R, operands, ~)
 
 static const Case elementwise_cases[] = {
 #include VARIANTS

@@ -1,4 +1,4 @@
-// Folds across inline assembly, which are left to ptxas.
+// Integer operations on operands that are the same for a whole warp.
 #include "elementwise.cuh"
 
 template <class T> struct Halves {
@@ -19,4 +19,4 @@ template <class T, int constant> __device__ __forceinline__ Halves<T> halves_of_
 __device__ __forceinline__ s32 multiply_high(s32 a, s32 b) { return __mulhi(a, b); }
 __device__ __forceinline__ u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 
-#include "chain.def"
+#include "uniform.def"
