@@ -1,7 +1,9 @@
 // The approximate instructions. The manual gives only a bound on their error, so the hardware's tables are not
-// modelled: each result is computed in double and rounded to nearest, which is within every bound.
+// modelled: each result is computed in double, and then rounded. Square roots and quotients are rounded towards zero,
+// which is within their bounds, so that a compiler does not pass by using one where the exact instruction is due.
 #include "executor/ptx/arithmetic/float.h"
 
+#include <float.h>
 #include <math.h>
 
 // The upper word of an f64, which is all that rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write.
@@ -12,12 +14,14 @@ static double reciprocal_root(double value) { return (double)(1 / sqrtl(value));
 
 static uint64_t approximate(const FloatOperation *how, const uint64_t *sources) {
   const SoftFormat *format = how->type.format == &soft_f64 && how->clamps.flushes ? &upper_word : how->type.format;
-  return soft_from_double(format, how->approximated(soft_to_double(format, sources[0])), SOFT_NEAREST_EVEN);
+  return soft_from_double(format, how->approximated(soft_to_double(format, sources[0])),
+                          how->approximated == sqrt ? SOFT_TOWARD_ZERO : SOFT_NEAREST_EVEN);
 }
 
 static uint64_t divide_full(const FloatOperation *how, const uint64_t *sources) {
-  float quotient = as_f32(sources[0]) / as_f32(sources[1]);
-  return isnan(quotient) ? nan_result(how, sources) : f32_bits(quotient);
+  double quotient = (double)as_f32(sources[0]) / as_f32(sources[1]);
+  bool overflows = fabs(quotient) > FLT_MAX;
+  return soft_from_double(how->type.format, quotient, overflows ? SOFT_NEAREST_EVEN : SOFT_TOWARD_ZERO);
 }
 
 // This multiplies by the reciprocal, which is flushed to zero where it would be subnormal.

@@ -79,7 +79,7 @@ static Handler *decode_integer_from_float(Decoder *decoder) {
 
 static uint64_t encode_result(const Conversion *how, SoftNumber number) {
   const SoftFormat *format = how->to.floating.format;
-  uint64_t bits = soft_encode(format, number, how->rounding);
+  uint64_t bits = encode_flushing(how->clamps, format, number, how->rounding);
   return apply_clamps(how->clamps, format, how->stays_finite ? soft_clamp_to_finite(format, bits) : bits);
 }
 
@@ -127,6 +127,7 @@ static uint64_t floats_from_floats(const Conversion *how, uint64_t a, uint64_t b
   return result;
 }
 
+VECTOR_HANDLER(run_f32_from_bf16, Conversion, (a & 0xffff) << 16)
 SCALAR_HANDLER(run_float_from_float, Conversion, floats_from_floats(how, a, b, c))
 
 static Handler *decode_float_from_float(Decoder *decoder) {
@@ -138,7 +139,9 @@ static Handler *decode_float_from_float(Decoder *decoder) {
   how->stays_finite = take_modifier(decoder, "satfinite");
   how->stochastic = how->to.floating.part_bits == 16 && take_modifier(decoder, "rs");
   if (how->stochastic) take_source(decoder, PTX_B32);
-  return run_float_from_float;
+  bool is_shift = how->to.name == PTX_F32 && how->from.name == PTX_BF16 && !how->clamps.flushes &&
+                  !how->clamps.saturates && !how->to_integral;
+  return is_shift ? run_f32_from_bf16 : run_float_from_float;
 }
 
 // A ue8m0 is 2^(bits - 127), with no sign and no zero; 0xff is NaN.

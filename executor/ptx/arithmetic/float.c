@@ -6,11 +6,13 @@
 
 #include <math.h>
 
-// What a tensor copy fills with outside its tensor, in f16 and bf16 alike.
-enum { OUT_OF_BOUNDS_NAN = 0x7ff7 };
+// The NaN that a tensor copy fills with outside its tensor, in f16 and bf16 alike.
+static bool is_out_of_bounds(uint64_t bits) { return (bits & 0x7fff) == 0x7ff7; }
+
+static FloatFunction divide;
 
 uint64_t nan_result(const FloatOperation *how, const uint64_t *sources) {
-  static const unsigned precedence[] = {1, 2, 0};
+  const unsigned precedence[] = {how->function == divide ? 0 : 1, 1, 2, 0};
   const uint64_t quiet_bit = UINT64_C(1) << 51, invalid = UINT64_C(0xfff8) << 48;
   if (how->type.format != &soft_f64) return canonical_nan(how->type.format);
   for (size_t i = 0; i < COUNT_OF(precedence); i++)
@@ -53,7 +55,8 @@ Handler *finish_float_operation(Decoder *decoder, FloatOperation *how, PtxTypeSe
 static SoftNumber number(const FloatOperation *how, uint64_t bits) { return soft_decode(how->type.format, bits); }
 
 static uint64_t rounded(const FloatOperation *how, const uint64_t *sources, SoftNumber result) {
-  return result.kind == SOFT_NAN ? nan_result(how, sources) : soft_encode(how->type.format, result, how->rounding);
+  if (result.kind == SOFT_NAN) return nan_result(how, sources);
+  return encode_flushing(how->clamps, how->type.format, result, how->rounding);
 }
 
 static uint64_t add(const FloatOperation *how, const uint64_t *sources) {
@@ -69,7 +72,7 @@ static uint64_t multiply(const FloatOperation *how, const uint64_t *sources) {
 }
 
 static uint64_t multiply_add(const FloatOperation *how, const uint64_t *sources) {
-  if (how->zeroes_out_of_bounds && (sources[0] == OUT_OF_BOUNDS_NAN || sources[1] == OUT_OF_BOUNDS_NAN)) return 0;
+  if (how->zeroes_out_of_bounds && (is_out_of_bounds(sources[0]) || is_out_of_bounds(sources[1]))) return 0;
   SoftNumber product = soft_multiply(number(how, sources[0]), number(how, sources[1]));
   return rounded(how, sources, soft_add(product, number(how, sources[2]), how->rounding));
 }

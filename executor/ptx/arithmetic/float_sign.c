@@ -3,8 +3,16 @@
 
 static uint64_t sign_bit(const FloatOperation *how) { return soft_sign_bit(how->type.format); }
 
-static uint64_t absolute(const FloatOperation *how, const uint64_t *sources) { return sources[0] & ~sign_bit(how); }
-static uint64_t negate(const FloatOperation *how, const uint64_t *sources) { return sources[0] ^ sign_bit(how); }
+// The hardware does abs and neg as additions, so a NaN is treated as in arithmetic.
+static uint64_t with_sign(const FloatOperation *how, const uint64_t *sources, uint64_t sign) {
+  if (soft_is_nan(how->type.format, sources[0])) return nan_result(how, sources);
+  return (sources[0] & ~sign_bit(how)) | (sign & sign_bit(how));
+}
+
+static uint64_t absolute(const FloatOperation *how, const uint64_t *sources) { return with_sign(how, sources, 0); }
+static uint64_t negate(const FloatOperation *how, const uint64_t *sources) {
+  return with_sign(how, sources, ~sources[0]);
+}
 
 static uint64_t copy_sign(const FloatOperation *how, const uint64_t *sources) {
   return (sources[0] & sign_bit(how)) | (sources[1] & ~sign_bit(how));
@@ -23,7 +31,7 @@ static uint64_t extreme(const FloatOperation *how, const uint64_t *sources) {
   uint64_t best = 0;
   unsigned numbers = 0;
   for (unsigned i = 0; i < how->sources; i++) {
-    uint64_t source = how->by_magnitude ? absolute(how, &sources[i]) : sources[i];
+    uint64_t source = how->by_magnitude ? sources[i] & ~sign_bit(how) : sources[i];
     if (soft_is_nan(how->type.format, source)) continue;
     if (numbers++ == 0 || (total_order(how, source) > total_order(how, best)) == how->is_maximum) best = source;
   }

@@ -18,3 +18,13 @@ uint64_t apply_clamps(Clamps clamps, const SoftFormat *format, uint64_t bits) {
   if (clamps.saturates && bits > one_bits(format)) return one_bits(format);
   return clamps.flushes ? soft_flush_subnormal(format, bits) : bits;
 }
+
+uint64_t encode_flushing(Clamps clamps, const SoftFormat *format, SoftNumber number, SoftRounding rounding) {
+  if (clamps.flushes) {
+    SoftNumber doubled = number; // which has full precision wherever the outcome is in doubt
+    doubled.exponent++;
+    uint64_t magnitude = soft_encode(format, doubled, rounding) & (soft_sign_bit(format) - 1);
+    if (magnitude >> (format->fraction_bits + format->padding_bits) < 2) number.significand = 0;
+  }
+  return soft_encode(format, number, rounding);
+}

@@ -38,6 +38,8 @@ typedef struct {
 } Clamps;
 
 uint64_t apply_clamps(Clamps, const SoftFormat *, uint64_t bits);
+// Rounds a result. .ftz flushes it if it would be below the normal range even when rounded to full precision.
+uint64_t encode_flushing(Clamps, const SoftFormat *, SoftNumber, SoftRounding);
 
 // The host's view of a register.
 static inline float as_f32(uint64_t bits) {
