@@ -27,7 +27,8 @@ typedef struct {
   RegionTable memory;
   Map heap; // the sizes of the blocks that device code got from malloc()
   Arena arena;
-  size_t heap_bytes;
+  size_t heap_bytes, heap_limit;
+  const struct Builtin *own_builtins; // NULL, or replacements for the executor's, up to one with no name
   uint64_t launch_count;
 } PtxExecutor;
 

@@ -1,7 +1,7 @@
 // The functions that PTX declares but the driver defines: assertion failure, printf, and the device heap.
 #include "executor/ptx/core/core.h"
 
-enum { HEAP_BYTES = 8 << 20, LONGEST_STRING = 200 }; // the heap is CUDA's default one
+enum { LONGEST_STRING = 200 };
 
 // Reads as much of a string as fits, with every byte checked.
 static void read_string(Warp *warp, int lane, uint64_t address, char text[LONGEST_STRING + 1]) {
@@ -38,9 +38,9 @@ static void **heap_entry(PtxExecutor *executor, DeviceAddress address) {
 static uint64_t call_malloc(Warp *warp, int lane, const uint64_t *arguments) {
   (void)lane;
   PtxExecutor *executor = machine_of(warp)->executor;
-  if (arguments[0] >= HEAP_BYTES) return 0;
+  if (arguments[0] >= executor->heap_limit) return 0;
   size_t charged = align_up(arguments[0] + 1, 16);
-  if (charged > HEAP_BYTES - executor->heap_bytes) return 0;
+  if (charged > executor->heap_limit - executor->heap_bytes) return 0;
   DeviceAddress address = allocate_region(&executor->memory, arguments[0], 0);
   if (!address) return 0;
   executor->heap_bytes += charged;
@@ -59,7 +59,9 @@ static uint64_t call_free(Warp *warp, int lane, const uint64_t *arguments) {
   return 0;
 }
 
-const Builtin *find_builtin(Text name) {
+const Builtin *find_builtin(const PtxExecutor *executor, Text name) {
+  for (const Builtin *own = executor->own_builtins; own && own->name; own++)
+    if (text_is(name, own->name)) return own;
   static const Builtin builtins[] = {{"__assertfail", 5, call_assertfail},
                                      {"vprintf", 2, call_vprintf},
                                      {"malloc", 1, call_malloc},

@@ -48,7 +48,7 @@ static bool slots_match(Slots slots, Parameters parameters) {
 }
 
 static void call_builtin(Warp *warp, const Call *call, const Function *callee, LaneMask lanes) {
-  const Builtin *builtin = find_builtin(callee->symbol->name);
+  const Builtin *builtin = find_builtin(machine_of(warp)->executor, callee->symbol->name);
   if (!builtin || builtin->argument_count != call->arguments.count || call->results.count > 1)
     warp_unresolved(warp, "unknown function %.*s", TEXT_ARGUMENTS(callee->symbol->name));
   const Frame *frame = warp->state->running.frame;

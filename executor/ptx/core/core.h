@@ -23,12 +23,12 @@ Handler run_return;
 
 // builtins.c: functions that the driver provides. Each argument and the result is an integer or a pointer.
 enum { MAX_BUILTIN_ARGUMENTS = 5 };
-typedef struct {
+typedef struct Builtin {
   const char *name;
   unsigned argument_count;
   uint64_t (*call)(Warp *, int lane, const uint64_t *arguments);
 } Builtin;
-const Builtin *find_builtin(Text name);
+const Builtin *find_builtin(const PtxExecutor *, Text name);
 
 // special.c. `component` is what follows the dot. The handler's `details` are the register.
 typedef struct SpecialRegister SpecialRegister;
