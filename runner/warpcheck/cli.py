@@ -19,6 +19,7 @@ COMMANDS = {
     "coverage": "list the PTX manual's instruction forms as run, only built or untested",
     "diff": "show what changed between two runs",
     "merge": "report results files as one run",
+    "bisect": "find the release, commit or pass behind a failure",
 }
 
 # Their values start with a dash, which argparse would take for another option.
@@ -76,4 +77,4 @@ def main() -> int:
         note("warpcheck: interrupted")
     except Exception:  # Python's own status for this is 1, which would blame the toolchain
         note(f"{traceback.format_exc()}warpcheck: this is a bug in warpcheck, not in the toolchain")
-    return 2
+    return 128 if sys.argv[1:3] == ["bisect", "step"] else 2  # `git bisect run` would take 2 for a bad commit

@@ -30,6 +30,7 @@ WORKS = frozenset({Verdict.PASS, Verdict.XPASS})
 GOES_WRONG = frozenset({Verdict.FAIL, Verdict.DISABLED, Verdict.TIMEOUT, Verdict.XFAIL})
 
 Stage = Literal["compile", "assemble", "link", "run", "compare"]
+BUILD_STAGES = ("compile", "assemble", "link")
 
 
 class Record(BaseModel):

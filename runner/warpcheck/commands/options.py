@@ -36,8 +36,10 @@ def seconds(text: str) -> float:
     return value
 
 
-def add_toolchain_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("configurations", "Each axis can be repeated, and replaces that of the matrix.")
+def add_toolchain_options(
+    parser: ArgumentParser, advice: str = "Each axis can be repeated, and replaces that of the matrix."
+) -> None:
+    group = parser.add_argument_group("configurations", advice)
     group.add_argument("--matrix", default="quick", metavar="NAME|FILE", help="quick (default), full, or a TOML file")
     for option, metavar, description in (
         ("--compiler", "SPEC", "a path, a name on PATH, nvcc@12.9 or clang@19"),

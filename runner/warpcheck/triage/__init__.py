@@ -1,1 +1,1 @@
-"""From a failure to its cause: grouping, blame, bisection, reproducers and reduction."""
+"""From a failure to its cause: retries, grouping, blame, reproducers and reduction."""

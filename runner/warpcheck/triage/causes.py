@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from warpcheck.results import Result
+from warpcheck.results import BUILD_STAGES, Result
 
 _TELLING = (
     re.compile(r"Assertion .* failed|UNREACHABLE|(error in backend|LLVM ERROR):.*"),
@@ -17,12 +17,16 @@ _TELLING = (
 _INCIDENTAL = re.compile(r"\bk_\w+|(?<!\w)/\S+|\b0x[0-9a-f]+|\bt\d+\b|%\w+|(?<![\w.])\d+\b")
 
 
+def cause_line(diagnostics: str) -> str:
+    """The part of a tool's output that says the most."""
+    telling = (found[0] for pattern in _TELLING if (found := pattern.search(diagnostics)))
+    return next(telling, diagnostics.partition("\n")[0])
+
+
 def cause_of(result: Result) -> str:
-    """The line of the detail that says the most, without what changes from one kernel or build to the next."""
-    telling = None
-    if result.stage in ("compile", "assemble", "link"):
-        telling = next((found[0] for pattern in _TELLING if (found := pattern.search(result.detail))), None)
-    return _INCIDENTAL.sub("_", telling or result.detail.partition("\n")[0]).strip()
+    """What went wrong, without what changes from one kernel or build to the next."""
+    line = cause_line(result.detail) if result.stage in BUILD_STAGES else result.detail.partition("\n")[0]
+    return _INCIDENTAL.sub("_", line).strip()
 
 
 @dataclass(frozen=True)

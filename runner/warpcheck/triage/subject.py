@@ -1,0 +1,56 @@
+"""The one case that bisect, repro and reduce work on, and how to try it in one configuration after another. Known
+issues excuse nothing here."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from warpcheck.building.identity import compiler_identity
+from warpcheck.errors import SetupError
+from warpcheck.results import GOES_WRONG, Result
+from warpcheck.scheduler import RunOptions, run_jobs
+from warpcheck.suite.job import Job
+from warpcheck.suite.selection import select_jobs
+from warpcheck.toolchains.config import Config
+from warpcheck.toolchains.matrix import Matrix
+from warpcheck.toolchains.resolve import Selection, resolve
+
+
+def brief(result: Result) -> str:
+    return ": ".join([result.outcome, *result.detail.splitlines()[:1]])
+
+
+@dataclass(frozen=True)
+class Subject:
+    case: str
+    matrix: Matrix  # with at most one value on each axis
+    chosen: set[str]
+    fetch: bool
+    options: RunOptions
+
+    def config(self, **changes: str) -> Config:
+        """`changes` replace axes. Raises SetupError for a toolchain that is missing or builds nothing."""
+        compiler_identity.cache_clear()  # it may have been rebuilt in place
+        axes = self.matrix.model_dump() | {axis: [value] for axis, value in changes.items()}
+        selection = resolve(Matrix.model_validate(axes), self.chosen | set(changes), self.fetch, self.options.timeout)
+        if failure := next(iter(selection.broken.values()), None):
+            raise SetupError(f"the toolchain cannot build an empty kernel\n{failure.detail}")
+        if len(selection.configs) != 1:
+            raise SetupError(f"name one configuration, not {', '.join(config.id for config in selection.configs)}")
+        return selection.configs[0]
+
+    def job(self, config: Config) -> Job:
+        (job,) = select_jobs(Selection([config], {}), re.compile(f"^{re.escape(self.case)}$"))
+        return job
+
+    def run(self, job: Job, keep: Path | None = None) -> Result:
+        results = run_jobs([job], replace(self.options, keep=keep))
+        if results.incomplete:
+            raise KeyboardInterrupt
+        return results.results[0]
+
+    def failure_in(self, config: Config) -> Result:
+        result = self.run(self.job(config))
+        if result.verdict not in GOES_WRONG:
+            raise SetupError(f"{self.case} does not fail in {config.id}: it is {brief(result)}")
+        return result
