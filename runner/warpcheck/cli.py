@@ -23,7 +23,10 @@ COMMANDS = {
 }
 
 # Their values start with a dash, which argparse would take for another option.
-_VERBATIM_OPTIONS = ("--extra-flags",)
+_VERBATIM_OPTIONS = (
+    "--extra-flags",
+    "--sbatch",
+)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -107,11 +107,18 @@ def _has(entry: object, key: str) -> bool:
     return isinstance(entry, dict) and key in entry
 
 
+class Shard(Record):
+    index: int  # from 1
+    count: int
+    plan: str  # a digest of the whole run's configurations and cases
+
+
 class Results(Record):
     format: Literal[1]
     configs: list[ConfigRecord]
     results: list[Result]
     incomplete: bool = False
+    shard: Shard | None = None
     kept: str | None = None  # the folder given to --keep
 
     @model_validator(mode="before")
@@ -125,6 +132,10 @@ class Results(Record):
                 named = dict.fromkeys(str(result["config"]) for result in results if _has(result, "config"))
                 return {**file, "configs": described + [{"id": name} for name in named if name not in ids]}
         return file
+
+    def sort(self) -> None:
+        order = {config.id: index for index, config in enumerate(self.configs)}
+        self.results.sort(key=lambda result: (order[result.config], result.case))
 
     def counts(self) -> Counter[Verdict]:
         return Counter(result.verdict for result in self.results)

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
@@ -14,14 +15,19 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from warpcheck import process, worker
 from warpcheck.building import cache
+from warpcheck.building.precompiled import PrecompiledHeaders
+from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.console import err, note
 from warpcheck.results import Result, Results
+from warpcheck.reuse import ResultMemory
 from warpcheck.suite.job import BuildOptions, Built, Entry, Job
 from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.triage.evidence import attach_code, attach_kept_kernels
 from warpcheck.triage.retry import retry_failures
 
 T = TypeVar("T")
+
+_JOBS_WORTH_PRECOMPILING = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class RunOptions:
     keep: Path | None = None
     instruction_logs: Path | None = None  # a folder, for the instructions that each job reached and ran
     retries: int = 0
+    shortcuts: bool = True  # the cache, reused results and precompiled headers
 
 
 def stem_of(job: Job, folder: Path) -> Path:
@@ -73,8 +80,26 @@ class _Runner:
         self._scratch = scratch
         self._place = options.on
         self._gpu_slots = threading.Semaphore(options.gpu_jobs)
+        # Reused results leave no files behind, and say nothing of a GPU.
+        reusable = options.shortcuts and options.on == "cpu" and not (options.keep or options.instruction_logs)
+        self._memory = ResultMemory(options.issues, options.timeout) if reusable else None
+        self._precompiled = PrecompiledHeaders(scratch, options.timeout or DEFAULT_TIMEOUT)
+        self._jobs_in: Counter[str] = Counter()
+        self.reused: list[int] = []  # how many results, each time; appending is safe from any thread
 
-    def __call__(self, job: Job) -> list[Result]:
+    def results(self, jobs: Sequence[Job]) -> Iterator[list[Result]]:
+        waiting = []
+        for job in jobs:
+            if self._memory and (results := self._memory.recall_job(job)):
+                self.reused.append(len(results))
+                yield results
+            else:
+                waiting.append(job)
+        self._jobs_in.update(job.config.id for job in waiting)
+        if waiting:
+            yield from (results for _, results in in_parallel(waiting, self._work, self._options.jobs))
+
+    def _work(self, job: Job) -> list[Result]:
         try:
             if self._options.keep:
                 return self._run(job, self._options.keep)
@@ -87,13 +112,31 @@ class _Runner:
 
     def _run(self, job: Job, folder: Path) -> list[Result]:
         options, stem = self._options, stem_of(job, folder)
-        entries = job.build(stem, BuildOptions(options.issues, options.timeout, keep=bool(options.keep)))
-        results = self._judge(job, stem, entries, self._place)
+        worth_it = options.shortcuts and self._jobs_in[job.config.id] >= _JOBS_WORTH_PRECOMPILING
+        building = BuildOptions(
+            options.issues, options.timeout, bool(options.keep), self._precompiled if worth_it else None
+        )
+        with cache.refreshing(not options.shortcuts), cache.tracing() as trace:
+            entries = job.build(stem, building)
+        results = self._judge_once(job, stem, entries)
+        if self._memory:
+            self._memory.remember_job(job, trace, results)
         attach_code(results, entries, stem)
         if options.keep:
             attach_kept_kernels(results, entries, job.config, options.keep)
         if options.retries:
             retry_failures(job, results, self._place, options.retries, self._attempt)
+        return results
+
+    def _judge_once(self, job: Job, stem: Path, entries: list[Entry]) -> list[Result]:
+        memory = self._memory
+        key = memory.code_key(job.config, entries) if memory else None
+        if memory and (results := memory.recall_code(key, job.config)):
+            self.reused.append(len(results))
+            return results
+        results = self._judge(job, stem, entries, self._place)
+        if memory:
+            memory.remember(key, results)
         return results
 
     def _attempt(self, job: Job, cases: Collection[str], place: str) -> list[Result]:
@@ -118,12 +161,14 @@ def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:
     configs = {job.config.id: job.config for job in jobs}
     results = Results(format=1, configs=[config.record() for config in configs.values()], results=[])
     with tempfile.TemporaryDirectory(prefix="warpcheck-") as scratch:
+        runner = _Runner(options, Path(scratch))
         try:
-            for _, finished in in_parallel(jobs, _Runner(options, Path(scratch)), options.jobs):
+            for finished in runner.results(jobs):
                 results.results += finished
         except KeyboardInterrupt:
             note("Interrupted")
             results.incomplete = True
-    order = {name: index for index, name in enumerate(configs)}
-    results.results.sort(key=lambda result: (order[result.config], result.case))
+    if runner.reused:
+        note(f"{sum(runner.reused)} results are from earlier runs of identical code; --no-shortcuts runs it again")
+    results.sort()
     return results

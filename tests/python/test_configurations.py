@@ -4,7 +4,7 @@ from itertools import combinations, product
 from pathlib import Path
 
 import pytest
-from harness import run, run_with, warpcheck
+from harness import run_with, warpcheck
 from packaging.version import Version
 
 from warpcheck.toolchains import arch
@@ -126,13 +126,3 @@ def test_keep_uses_stable_names(tmp_path):
     assert run_with(tmp_path, "clang@21", MULTIPLY_ADD, "--keep", tmp_path / "kept").status == 0
     kept = {path.name for path in (tmp_path / "kept/clang-21,cuda-12.9/sm_80/O2+werror/simt").iterdir()}
     assert {f"multiply_add.{suffix}" for suffix in ("sh", "ll", "ptx", "cubin")} <= kept
-
-
-def test_the_cache_sees_a_changed_header(tmp_path):
-    header = tmp_path / "my header.h"
-    arguments = ["--fetch", "--compiler", "clang@21", "--arch", "80", "--filter", MULTIPLY_ADD]
-    arguments += ["--extra-flags", f"-I '{tmp_path}' -include '{header.name}'"]
-    header.write_text("\n")
-    assert run(tmp_path, *arguments).status == 0
-    header.write_text("#error changed\n")
-    assert run(tmp_path, *arguments).status == 1

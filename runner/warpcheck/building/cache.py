@@ -1,103 +1,120 @@
-"""Remembers what a command made. An entry is keyed on the tool, the command and its inputs, and holds the digest of
-every header that was read. It is one zip file, which makes it atomic and shows damage."""
+"""Remembers pieces of work. An entry holds what the work made, and the digest of every file that it read, which must
+all still match. It is one zip file, which makes it atomic and shows damage."""
 
 import json
-import re
-import shutil
+import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from warpcheck.building.identity import digest_of, file_digest
+from warpcheck.building.identity import file_digest
 from warpcheck.files import replacing
 from warpcheck.paths import DATA, cache_folder
-from warpcheck.process import Finished
 
 SIZE_LIMIT = 2 << 30
 
+Digests = Mapping[str, str | None]  # by path
+
+
+@dataclass
+class Trace:
+    """What a series of commands read."""
+
+    files: dict[str, str | None] = field(default_factory=dict)
+    complete: bool = True
+
+
 _refreshing = ContextVar("refreshing", default=False)
+_trace: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
 
 @contextmanager
-def refreshing() -> Iterator[None]:
+def refreshing(active: bool = True) -> Iterator[None]:
     """Meanwhile, this thread's commands all run, and what they make replaces what was remembered."""
-    token = _refreshing.set(True)
+    token = _refreshing.set(active or _refreshing.get())
     try:
         yield
     finally:
         _refreshing.reset(token)
 
 
-def read_depfile(path: Path) -> list[Path]:
-    rule = path.read_text(errors="surrogateescape").replace("\\\n", " ")
-    words = re.findall(r"(?:\\.|\S)+", re.split(r":\s", rule, maxsplit=1)[-1])
-    return [Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")) for word in words]
+@contextmanager
+def tracing() -> Iterator[Trace]:
+    trace = Trace()
+    token = _trace.set(trace)
+    try:
+        yield trace
+    finally:
+        _trace.reset(token)
 
 
-@dataclass(frozen=True)
-class CacheEntry:
-    """All the files of one build share `stem`. Neither it nor warpcheck's own place is part of the key."""
+def add_to_trace(files: Digests | None) -> None:
+    """None stands for a command of which we cannot tell what it depends on."""
+    if trace := _trace.get():
+        trace.files.update(files or {})
+        trace.complete &= files is not None
 
-    stem: Path
-    output: Path
-    key: tuple[str | None, ...]
 
-    def _portable(self, text: str) -> str:
-        return text.replace(str(self.stem), "\0stem").replace(str(DATA), "\0data")
+def portable(text: str) -> str:
+    """Two checkouts or installations can share entries."""
+    return text.replace(str(DATA), "\0data")
 
-    def _local(self, text: str) -> str:
-        return text.replace("\0stem", str(self.stem)).replace("\0data", str(DATA))
 
-    @property
-    def _path(self) -> Path:
-        return cache_folder() / "builds" / digest_of(*(part and self._portable(part) for part in self.key))
+def local(text: str) -> str:
+    return text.replace("\0data", str(DATA))
 
-    def restore(self) -> Finished | None:
-        if _refreshing.get():
-            return None
-        with suppress(OSError, BadZipFile, KeyError, ValueError, EOFError, zlib.error), ZipFile(self._path) as archive:
-            facts = json.loads(archive.read("facts"))
-            if any(file_digest(Path(self._local(name))) != digest for name, digest in facts["read"].items()):
-                return None
-            if facts["made"]:
-                with archive.open("output") as stored, self.output.open("wb") as copy:
-                    shutil.copyfileobj(stored, copy)
-            with suppress(OSError):
-                self._path.touch()
-            return Finished(facts["status"], self._local(facts["messages"]))
-        self.output.unlink(missing_ok=True)
+
+def digests_since(started: int, paths: Iterable[str]) -> Digests | None:
+    """None if a file is gone or was changed after `started`, since the work may then have seen other content."""
+    with suppress(OSError):
+        digests = {path: file_digest(path) for path in paths}
+        if all(os.stat(path).st_ctime_ns < started for path in digests):  # noqa: PTH116
+            return digests
+    return None
+
+
+def _path_of(key: str) -> Path:
+    return cache_folder() / "builds" / key
+
+
+def recall(key: str, digest: Callable[[str], str | None] = file_digest) -> tuple[dict[str, bytes], Digests] | None:
+    if _refreshing.get():
         return None
-
-    def store(self, finished: Finished, files_read: list[Path]) -> None:
-        """A cache that cannot be written only costs time."""
-        facts = {
-            "status": finished.status,
-            "messages": self._portable(finished.output),
-            "made": self.output.exists(),
-            "read": {self._portable(str(path)): file_digest(path) for path in files_read},
-        }
-        if not all(file_digest(path) for path in files_read):
-            return
-        with (
-            suppress(OSError),
-            replacing(self._path) as partial,
-            ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive,
-        ):
-            archive.writestr("facts", json.dumps(facts))
-            if facts["made"]:
-                archive.write(self.output, "output")
+    with suppress(OSError, BadZipFile, KeyError, ValueError, EOFError, RuntimeError, zlib.error):
+        with ZipFile(_path_of(key)) as archive:
+            files_read = {local(name): value for name, value in json.loads(archive.read("read")).items()}
+            if any(digest(name) != value for name, value in files_read.items()):
+                return None
+            parts = {name: archive.read(name) for name in json.loads(archive.read("parts"))}
+        with suppress(OSError):
+            os.utime(_path_of(key))
+        return parts, files_read
+    return None
 
 
-def prune() -> None:
+def remember(key: str, parts: Mapping[str, bytes], files_read: Digests) -> None:
+    """A cache that cannot be written only costs time."""
+    with (
+        suppress(OSError),
+        replacing(_path_of(key)) as partial,
+        ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr("read", json.dumps({portable(name): value for name, value in files_read.items()}))
+        archive.writestr("parts", json.dumps(list(parts)))
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+def prune(limit: int = SIZE_LIMIT) -> None:
     """Drops the entries used longest ago, down to the size limit."""
     with suppress(OSError):
-        entries = [(path.stat(), path) for path in (cache_folder() / "builds").iterdir()]
+        entries = [(entry.stat(), entry.path) for entry in os.scandir(cache_folder() / "builds")]
         total = 0
         for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
             total += status.st_size
-            if total > SIZE_LIMIT:
-                path.unlink(missing_ok=True)
+            if total > limit:
+                Path(path).unlink(missing_ok=True)

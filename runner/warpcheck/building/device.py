@@ -3,9 +3,11 @@ the compiler assembles it, and lld links the code object."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from warpcheck.building.identity import compiler_identity, digest_of, file_digest, is_program
+from warpcheck.building.precompiled import PrecompiledHeaders
 from warpcheck.building.step import Failure, Step
 from warpcheck.results import Verdict
 from warpcheck.toolchains.config import Config
@@ -25,6 +27,7 @@ class DeviceBuild:
     features: Sequence[str] = ()
     disassemble: bool = False
     keep_ir: bool = False
+    precompiled: PrecompiledHeaders | None = None
 
     def _file(self, suffix: str) -> Path:
         return Path(f"{self.stem}{suffix}")
@@ -61,8 +64,13 @@ class DeviceBuild:
     def _compile(self, output: Path, mode: Sequence[str] = ()) -> Failure | None:
         config, depfile = self.config, self._file(".d")
         selection = [] if self.kernels is None else [self._file(".h")]
-        arguments: list[str | Path] = [word for header in selection for word in ("-include", header)]
-        arguments += [*mode, "-MD", "-MF", depfile, self.source, "-o", output]
+        arguments: list[str | Path] = [
+            word for header in selection for word in ("-include", config.option_value(header))
+        ]
+        arguments += [*mode, *(word.format(path=depfile) for word in config.family.list_headers)]
+        arguments += [self.source, "-o", output]
+        # The headers are precompiled with the configuration's flags alone.
+        usable = self.precompiled if config.family.features.keys().isdisjoint(self.features) else None
         identity = compiler_identity(config.toolchain)
         step = Step(
             "compile",
@@ -73,6 +81,7 @@ class DeviceBuild:
             [self.source, *selection],
             depfile,
             config.warnings_are_errors,
+            partial(usable.arguments, config) if usable else None,
         )
         return step.run(self.timeout)
 

@@ -1,10 +1,12 @@
 """Digests of files, and of all the files that make up a compiler."""
 
 import hashlib
+import os
 import re
 import shutil
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from warpcheck import process
@@ -34,9 +36,9 @@ def _content_digest(path: str, size: int, *stamp: int) -> str:
     return digest
 
 
-def file_digest(path: Path) -> str | None:
+def file_digest(path: Path | str) -> str | None:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (a Path costs more to make than this call)
         return _content_digest(str(path), status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
     except OSError:
         return None
@@ -60,15 +62,13 @@ def _files_named(flags: tuple[str, ...]) -> list[Path]:
 
 @cache
 def compiler_identity(toolchain: Toolchain) -> str | None:
-    """None for a wrapper, whose builds are then never cached."""
+    """None for a wrapper, whose builds are then never cached. It holds until the toolchains are resolved again."""
     compiler, toolkit = toolchain.compiler, toolchain.toolkit
     driver = compiler.path.resolve()
     if not driver.name.startswith(Path(compiler.family.executable).name.rstrip("+")) or not is_program(driver):
         return None
     parts = [driver, *_shared_libraries(driver), *_files_named(toolchain.extra_flags)]
-    for folder, pattern in (
-        (folder, pattern) for folder in (driver.parent, toolkit.root) for pattern in compiler.family.parts
-    ):
+    for folder, pattern in product((driver.parent, toolkit.root), compiler.family.parts):
         parts += sorted(folder.glob(pattern))
     if host := toolchain.host_compiler or (compiler.family.brings_toolkit and shutil.which("gcc")):
         parts.append(Path(host))

@@ -3,13 +3,15 @@
 import re
 import shlex
 import signal
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from warpcheck import process
-from warpcheck.building.cache import CacheEntry, read_depfile
-from warpcheck.building.identity import file_digest
+from warpcheck.building import cache
+from warpcheck.building.identity import digest_of, file_digest
+from warpcheck.building.precompiled import is_precompiled
 from warpcheck.process import Finished
 from warpcheck.results import Stage, Verdict
 
@@ -18,6 +20,12 @@ DETAIL_LIMIT = 6000
 
 _WARNING = re.compile(r"\bwarning\b[^:\n]{0,20}:", re.IGNORECASE)
 _MACHINE_TROUBLE = re.compile(r"No space left on device|Disk quota exceeded|Cannot allocate memory")
+
+
+def read_depfile(path: Path) -> list[str]:
+    rule = path.read_text(errors="surrogateescape").replace("\\\n", " ")
+    words = re.findall(r"(?:\\.|\S)+", re.split(r":\s", rule, maxsplit=1)[-1])
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,10 @@ class Step:
     stem: Path  # which the names of all the build's files start with
     output: Path
     identity: str | None = None  # of the tool; without it, nothing is cached
-    inputs: Sequence[Path] = ()
+    inputs: Sequence[Path] = ()  # the source first
     depfile: Path | None = None  # where the command lists what else it read
     warnings_are_errors: bool = False
+    shortcut: Callable[[], list[str]] | None = None  # arguments that make it faster, and change nothing else
 
     def run(self, timeout: float | None) -> Failure | None:
         timeout = timeout or DEFAULT_TIMEOUT
@@ -50,16 +59,55 @@ class Step:
         return self._failure(finished, timeout)
 
     def _finish(self, timeout: float) -> Finished:
-        entry = CacheEntry(self.stem, self.output, (self.identity, *self.command, *map(file_digest, self.inputs)))
-        if self.identity and (remembered := entry.restore()):
-            return remembered
+        if not self.identity:
+            cache.add_to_trace(None)
+            return process.run(self.command, timeout)
+        # Neither the build's place nor warpcheck's own is part of the key.
+        key = digest_of(self.identity, *map(self._portable, self.command), *map(file_digest, self.inputs))
+        if remembered := cache.recall(key):
+            parts, files_read = remembered
+            cache.add_to_trace(files_read)
+            if "output" in parts:
+                self.output.write_bytes(parts["output"])
+            return Finished(int(parts["status"]), self._local(parts["messages"].decode()))
+
+        started = time.time_ns()
+        finished = self._execute(timeout)
+        repeatable = finished.status != -signal.SIGKILL and not _MACHINE_TROUBLE.search(finished.output)
+        files = self._files_read(started) if repeatable else None
+        cache.add_to_trace(files)
+        if files is not None:
+            messages = self._portable(finished.output).encode(errors="replace")
+            made = {"output": self.output.read_bytes()} if self.output.exists() else {}
+            cache.remember(key, {"status": b"%d" % finished.status, "messages": messages, **made}, files)
+        return finished
+
+    def _portable(self, text: str) -> str:
+        return cache.portable(text.replace(str(self.stem), "\0stem"))
+
+    def _local(self, text: str) -> str:
+        return cache.local(text).replace("\0stem", str(self.stem))
+
+    def _execute(self, timeout: float) -> Finished:
+        """Whatever is less than a silent success is tried without the shortcut, so that it cannot be the cause."""
         if self.depfile:
             self.depfile.unlink(missing_ok=True)
-        finished = process.run(self.command, timeout)
-        repeatable = finished.status != -signal.SIGKILL and not _MACHINE_TROUBLE.search(finished.output)
-        if self.identity and repeatable and (not self.depfile or self.depfile.exists()):
-            entry.store(finished, read_depfile(self.depfile) if self.depfile else [])
-        return finished
+        if self.shortcut and (added := self.shortcut()):
+            finished = process.run([self.command[0], *added, *self.command[1:]], timeout)
+            if finished.timed_out or (finished.status, finished.output) == (0, ""):
+                return finished
+            self.output.unlink(missing_ok=True)
+        return process.run(self.command, timeout)
+
+    def _files_read(self, started: int) -> cache.Digests | None:
+        """None where the command stopped too early to list them."""
+        if not self.depfile:
+            return {}
+        listed = read_depfile(self.depfile) if self.depfile.exists() else []
+        if not listed or (self.inputs and not any(name.endswith(self.inputs[0].name) for name in listed)):
+            return None
+        lasting = (name for name in listed if not name.startswith(str(self.stem)) and not is_precompiled(name))
+        return cache.digests_since(started, lasting)
 
     def _failure(self, finished: Finished, timeout: float) -> Failure | None:
         tool = Path(self.command[0]).name

@@ -1,11 +1,13 @@
-"""Read results files, such as a bundle's, report them as one run, and exit as that run would."""
+"""Read results files, such as a bundle's or a run's shards, report them as one run, and exit as that run would."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from warpcheck.commands.outputs import add_output_options, outputs_from
+from warpcheck.console import note
 from warpcheck.errors import SetupError
 from warpcheck.results import FAILS_RUN, ConfigRecord, Result, Results, read_results
+from warpcheck.shards import missing_shards
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,10 +26,11 @@ def _from_both_places(*results: Result) -> Result:
 def merge(paths: list[Path]) -> Results:
     configs: dict[str, ConfigRecord] = {}
     results: dict[tuple[str, str], Result] = {}
-    incomplete = False
+    incomplete, shards = False, []
     for path in paths:
         part = read_results(path)
-        incomplete |= part.incomplete or not part.results
+        incomplete |= part.incomplete or not (part.results or part.shard)
+        shards += [part.shard] if part.shard else []
         for config in part.configs:
             configs.setdefault(config.id, config)
         for result in part.results:
@@ -38,7 +41,12 @@ def merge(paths: list[Path]) -> Results:
                 raise SetupError(
                     f"{path} has another result for {result.case} in {result.config} than a file before it"
                 )
-    return Results(format=1, configs=[*configs.values()], results=[*results.values()], incomplete=incomplete)
+    if missing := missing_shards(shards):
+        note(f"warpcheck: missing shard {', '.join(missing)}")
+    merged = Results(format=1, configs=[*configs.values()], results=[*results.values()])
+    merged.incomplete = incomplete or bool(missing)
+    merged.sort()
+    return merged
 
 
 def execute(arguments: Namespace) -> int:

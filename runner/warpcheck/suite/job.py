@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
+from warpcheck.building.precompiled import PrecompiledHeaders
 from warpcheck.building.step import Failure
 from warpcheck.results import Stage, Verdict
 from warpcheck.suite.known_issues import IssueIndex
@@ -49,6 +50,7 @@ class BuildOptions:
     issues: IssueIndex
     timeout: float | None = None
     keep: bool = False
+    precompiled: PrecompiledHeaders | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,12 @@ class Job(ABC):
     def cost(self) -> float:
         """Roughly, in seconds. The longest jobs start first."""
         return 0
+
+    @property
+    def recipe(self) -> object:
+        """With the configuration and the files that its commands read, this decides all that the job does. Where it
+        is None, the job's results are never reused."""
+        return None
 
     @abstractmethod
     def build(self, stem: Path, options: BuildOptions) -> list[Entry]:

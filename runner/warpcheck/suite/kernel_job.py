@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpcheck.building.device import DeviceBuild
+from warpcheck.building.identity import file_digest
 from warpcheck.building.step import Failure
 from warpcheck.results import Verdict
 from warpcheck.suite.catalog import Case, KernelFile
@@ -28,6 +29,10 @@ class KernelJob(Job):
     @property
     def cost(self) -> float:
         return (5 if "cutlass" in self.file.features else 1) + len(self.cases) / 50
+
+    @property
+    def recipe(self) -> object:
+        return self.name, " ".join(case.kernel for case in self.cases), file_digest(self.file.expected)
 
     def build(self, stem: Path, options: BuildOptions) -> list[Entry]:
         entries: list[Entry] = []
@@ -62,6 +67,7 @@ class _Builder:
             file.features,
             disassemble=any(case.machine_instructions for case in cases),
             keep_ir=self.options.keep,
+            precompiled=self.options.precompiled,
         )
         return build.run() or Code(build.assembly, build.binary, build.machine_code, file.expected)
 

@@ -63,7 +63,10 @@ class IssueIndex:
         self._issues = issues
         self._by_config: dict[str, list[KnownIssue]] = {}
 
-    def of(self, config: Config, case: str) -> list[KnownIssue]:
+    def in_config(self, config: Config) -> list[KnownIssue]:
         if config.id not in self._by_config:
             self._by_config[config.id] = [issue for issue in self._issues if not issue.unmet(config)]
-        return [issue for issue in self._by_config[config.id] if issue.cases.search(case)]
+        return self._by_config[config.id]
+
+    def of(self, config: Config, case: str) -> list[KnownIssue]:
+        return [issue for issue in self.in_config(config) if issue.cases.search(case)]

@@ -108,9 +108,12 @@ class Config:
         ]
         return [str(chain.compiler.path), *self.expand(templates), *map(str, arguments), *chain.extra_flags]
 
+    def option_value(self, path: Path) -> str:
+        return f'"{path}"' if self.family.splits_at_commas and "," in str(path) else str(path)
+
     def device_command(self, arguments: Sequence[str | Path], features: Iterable[str] = ()) -> list[str]:
         """Compiles device code alone, to assembly. `arguments` name the source and the output."""
-        return self._command(self.family.device, features, ["-I", KERNELS, *arguments])
+        return self._command(self.family.device, features, ["-I", self.option_value(KERNELS), *arguments])
 
     def program_command(self, arguments: Sequence[str | Path], features: Iterable[str] = ()) -> list[str]:
         """Compiles host and device code, and links them."""

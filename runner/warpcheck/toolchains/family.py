@@ -32,6 +32,10 @@ class Family(Table):
     common: list[str]
     device: list[str]  # device code alone, as assembly
     ir: list[str] = []  # added to those, to get the IR
+    precompile: list[str] = []  # likewise, to get a precompiled header
+    use_precompiled: list[str] = []  # goes before its path
+    list_headers: list[str] = ["-MD", "-MF", "{path}"]  # writes the files that it read to `path`, as a make rule
+    splits_at_commas: bool = False  # in the value of an option, unless that is in double quotes
     assemble: list[str] = []  # where the compiler is its own assembler
     program: list[str] = []  # host and device code, linked
     host_compiler: list[str] = []

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from warpcheck.building.device import DeviceBuild
+from warpcheck.building.identity import compiler_identity
 from warpcheck.building.step import Failure
 from warpcheck.console import note
 from warpcheck.errors import SetupError
@@ -182,6 +183,7 @@ def _check_standard(name: str) -> str:
 
 
 def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None) -> Selection:
+    compiler_identity.cache_clear()  # a bisection may have rebuilt the compiler since
     archs = list(dict.fromkeys(name for text in matrix.arch for name in arch.parse_list(text, architectures())))
     flag_sets = list(dict.fromkeys(parse_flags(names) for text in matrix.flags for names in text.split(",")))
     wishes = [
