@@ -1,5 +1,6 @@
 // ld, ldu and st. There are no caches here, so hints are checked for their spelling and then have no effect.
 #include "executor/ptx/core/core.h"
+#include "executor/ptx/parse/decoder.h"
 
 enum { MAX_TRANSFER_BYTES = 32 };
 
@@ -136,6 +137,10 @@ static Transfer *take_transfer(Decoder *decoder, bool writes) {
   choose_movers(transfer, ptx_type_is_signed(type));
 
   if (!writes) take_destination_vector(decoder, type, count);
+  // ptxas turns a call's parameters into registers, and nvcc counts on that for packed structures.
+  const Term *base = peek_term(decoder);
+  if (transfer->access.space == SPACE_PARAM && base && base->symbol && base->symbol->kind == SYMBOL_IN_FRAME)
+    transfer->access.alignment = 1;
   take_address(decoder);
   if (writes) take_source_vector(decoder, type, count);
   take_cache_policy(decoder);
