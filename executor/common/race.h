@@ -50,6 +50,9 @@ typedef struct {
   bool writes;
   bool strong;    // atomic or volatile: two such accesses never conflict
   bool redundant; // a write of the value already there, which conflicts with no other write
+  // A compare-and-swap conflicts with no read. Formally it does, but compilers and vendors' guides start their
+  // compare-and-swap loops with a plain read, whose value is only a guess.
+  bool compares;
 } RaceAccess;
 
 typedef struct {

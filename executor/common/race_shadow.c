@@ -12,7 +12,7 @@ typedef struct {
   const RaceAccess *access;
   const VectorClock *known;
   uint64_t lanes;
-  uint8_t bytes;
+  uint8_t bytes, strength;
 } WordAccess;
 
 // The record's lanes that synchronisation does not order before the access.
@@ -25,10 +25,16 @@ static inline uint64_t unsynchronized(const WordAccess *now, const AccessRecord 
   return lanes;
 }
 
+static inline bool are_compatible(const WordAccess *now, const AccessRecord *record, bool record_writes) {
+  if (now->strength != STRENGTH_WEAK && record->strength != STRENGTH_WEAK) return true;
+  return (now->strength == STRENGTH_COMPARING && !record_writes) ||
+         (record->strength == STRENGTH_COMPARING && !now->access->writes);
+}
+
 static inline bool find_conflict(const WordAccess *now, uint32_t list, bool of_writes, Race *race) {
   for (const AccessRecord *record; list; list = record->next) {
     record = &now->detector->records.items[list];
-    if (!(record->bytes & now->bytes) || (record->strong && now->access->strong)) continue;
+    if (!(record->bytes & now->bytes) || are_compatible(now, record, of_writes)) continue;
     FOR_EACH_LANE(earlier, unsynchronized(now, record)) {
       uint64_t others = now->lanes;
       if (record->wave == now->access->threads.wave) others &= ~(UINT64_C(1) << earlier);
@@ -45,7 +51,7 @@ static inline void drop_superseded(const WordAccess *now, uint32_t *link, bool t
   while (*link) {
     AccessRecord *record = &detector->records.items[*link];
     bool same_wave = record->wave == now->access->threads.wave;
-    if (!(record->bytes & ~now->bytes) && (record->strong || !now->access->strong))
+    if (!(record->bytes & ~now->bytes) && record->strength >= now->strength)
       record->lanes = unsynchronized(now, record) & ~(same_wave ? now->lanes : 0);
     if (record->lanes) {
       if (!same_wave && !to_the_end) return;
@@ -63,11 +69,11 @@ static inline void remember(const WordAccess *now, uint32_t *list) {
   RaceDetector *detector = now->detector;
   const RaceAccess *access = now->access;
   AccessRecord record = {
-      now->lanes, *list,         detector->wave_times[access->threads.wave], access->site, access->threads.wave,
-      now->bytes, access->strong};
+      now->lanes, *list,        detector->wave_times[access->threads.wave], access->site, access->threads.wave,
+      now->bytes, now->strength};
   AccessRecord *newest = &detector->records.items[*list];
   if (newest->time == record.time && newest->wave == record.wave && newest->site == record.site &&
-      newest->bytes == record.bytes && newest->strong == record.strong) {
+      newest->bytes == record.bytes && newest->strength == record.strength) {
     newest->lanes |= record.lanes;
   } else if (detector->free_records) {
     *list = detector->free_records;
@@ -107,8 +113,9 @@ static bool check_words(WordAccess *now, Race *race) {
 
 bool race_check(RaceDetector *detector, const RaceAccess *access, Race *race) {
   const ThreadOrder *orders = order_of(detector, access->threads.wave, 0);
+  uint8_t strength = access->compares ? STRENGTH_COMPARING : access->strong ? STRENGTH_ATOMIC : STRENGTH_WEAK;
   for (uint64_t rest = access->threads.lanes; rest;) {
-    WordAccess now = {detector, access, orders[__builtin_ctzll(rest)].known.clock, 0, 0};
+    WordAccess now = {detector, access, orders[__builtin_ctzll(rest)].known.clock, 0, 0, strength};
     FOR_EACH_LANE(lane, rest) now.lanes |= (uint64_t)(orders[lane].known.clock == now.known) << lane;
     if (check_words(&now, race)) return true;
     rest &= ~now.lanes;

@@ -23,6 +23,9 @@ typedef struct {
   SyncPoint observed; // what its next acquire fence will add
 } ThreadOrder;
 
+// The stronger an access is, the less it conflicts with.
+enum { STRENGTH_WEAK, STRENGTH_ATOMIC, STRENGTH_COMPARING };
+
 // Accesses by some lanes of a wave to some bytes of a word.
 typedef struct {
   uint64_t lanes;
@@ -30,7 +33,7 @@ typedef struct {
   uint32_t time, site;
   uint16_t wave;
   uint8_t bytes;
-  bool strong;
+  uint8_t strength;
 } AccessRecord;
 
 typedef struct {

@@ -129,7 +129,8 @@ void check_for_race(Warp *warp, const Access *access, LaneMask lanes, const uint
                      warp->instruction->line,
                      access->writes,
                      access->strong,
-                     redundant};
+                     redundant,
+                     access->compares};
   Race race;
   if (!race_check(races_of(warp), &made, &race)) return;
   Dim3 block = warp->block->cluster->blocks[race.earlier_wave / machine->block_warps].index;

@@ -10,6 +10,7 @@ typedef struct {
   uint32_t alignment; // a power of two; 0 means `size`
   bool writes;
   bool strong;    // atomic, volatile or with a memory order: two strong accesses never race
+  bool compares;  // a compare-and-swap
   bool untracked; // left out of race detection, for a caller that does its own
 } Access;
 

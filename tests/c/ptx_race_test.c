@@ -40,6 +40,8 @@ static void test_what_conflicts(void) {
   CHECK_RACE(.body = "add.u32 %r1, %t, s; st.shared.u8 [%r1], %t; ld.shared.u16 %r0, [s];");
   CHECK_WORDS(32, 31, SHARED, .body = "atom.shared.exch.b32 %r0, [s], %t; ld.volatile.shared.u32 %r0, [s];" STORE_R0);
   CHECK_RACE(.body = "red.shared.add.u32 [s], 1; ld.shared.u32 %r0, [s];");
+  CHECK_WORDS(64, 0, SHARED, .body = "ld.shared.u32 %r1, [s]; atom.shared.cas.b32 %r1, [s], %r1, %t;", .threads = 64);
+  CHECK_RACE(.body = "st.shared.u32 [s], 0; atom.shared.cas.b32 %r1, [s], 0, 1;");
   CHECK_RACE(.body = "cvta.shared.u64 %rd0, s; st.u32 [%rd0], %t;");
   // The writer is ordered after the latest readers, but not after the first.
   CHECK_RACE(.body = "ld.shared.u32 %r0, [s]; setp.lt.u32 %p0, %t, 32; @%p0 ret; bar.sync 1, 64;"

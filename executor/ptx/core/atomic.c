@@ -96,6 +96,7 @@ static Handler *decode_atomic(Decoder *decoder, bool returns) {
                             .size = atomic->element_count * atomic->element_bytes,
                             .writes = true,
                             .strong = true,
+                            .compares = atomic->compares,
                             .untracked = true};
   if (returns) take_destination_vector(decoder, type, count);
   take_address(decoder);
