@@ -35,6 +35,8 @@ void race_relaxed_read(RaceDetector *, Threads, const SyncPoint *);
 void race_fence(RaceDetector *, Threads, bool acquires, bool releases);
 // A barrier among some lanes of one wave.
 void race_synchronize(RaceDetector *, Threads);
+// Passes what each lane has acquired to the others, without ordering their own accesses.
+void race_share_acquired(RaceDetector *, Threads);
 
 void race_merge(RaceDetector *, SyncPoint *into, const SyncPoint *from);
 void race_reset(RaceDetector *, SyncPoint *);
@@ -64,3 +66,13 @@ typedef struct {
 
 // Records the access. Returns true, and describes the race, if it conflicts with an earlier one.
 bool race_check(RaceDetector *, const RaceAccess *, Race *);
+
+// Two short cuts, which make the usual kernel, with its writes and reads between barriers, several times faster.
+// The first says that all accesses so far are ordered before all that are to come.
+void race_forget_accesses(RaceDetector *);
+// The second takes a read by each lane at its own offset, where `span` holds all of them. If nothing there has been
+// written, it notes them for later and returns true. Otherwise, call race_check().
+typedef struct {
+  uint32_t start, end;
+} Span;
+bool race_defer_reads(RaceDetector *, const RaceAccess *, const uint32_t *offsets, Span span);

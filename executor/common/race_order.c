@@ -20,6 +20,8 @@ void free_race_detector(RaceDetector *detector) {
   if (!detector) return;
   free_arena(&detector->arena);
   free(detector->records.items);
+  free(detector->deferred.items);
+  free(detector->deferred_offsets);
   free(detector);
 }
 
@@ -81,14 +83,18 @@ void race_merge(RaceDetector *detector, SyncPoint *into, const SyncPoint *from) 
 
 void race_reset(RaceDetector *detector, SyncPoint *point) { assign(detector, point, NULL); }
 
-void race_release(RaceDetector *detector, Threads threads, SyncPoint *point) {
-  if (!detector || !threads.lanes) return;
+static void merge_known(RaceDetector *detector, Threads threads, SyncPoint *point) {
   const VectorClock *merged = NULL;
   FOR_EACH_LANE(lane, threads.lanes) {
     const SyncPoint *known = &order_of(detector, threads.wave, lane)->known;
     if (known->clock != merged) race_merge(detector, point, known);
     merged = known->clock;
   }
+}
+
+void race_release(RaceDetector *detector, Threads threads, SyncPoint *point) {
+  if (!detector || !threads.lanes) return;
+  merge_known(detector, threads, point);
   VectorClock *clock = writable(detector, point);
   uint32_t now = detector->wave_times[threads.wave]++;
   if (threads.lanes == UINT64_MAX >> (64 - detector->wave_size))
@@ -142,6 +148,14 @@ void race_synchronize(RaceDetector *detector, Threads threads) {
   race_release(detector, threads, &meeting);
   race_acquire(detector, threads, &meeting);
   race_reset(detector, &meeting);
+}
+
+void race_share_acquired(RaceDetector *detector, Threads threads) {
+  if (!detector) return;
+  SyncPoint pooled = {0};
+  merge_known(detector, threads, &pooled);
+  race_acquire(detector, threads, &pooled);
+  race_reset(detector, &pooled);
 }
 
 SyncPoint *race_point_at(RaceDetector *detector, const void *bytes) {

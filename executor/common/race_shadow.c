@@ -3,6 +3,8 @@
 // conflict with the new. So the lists stay short, and no race is lost.
 #include "executor/common/race_state.h"
 
+#include <string.h>
+
 // Tidying a list of reads usually stops at the first record that has to stay, and only this often goes to the end.
 enum { FULL_SWEEP_PERIOD = 61 };
 
@@ -12,6 +14,7 @@ typedef struct {
   const RaceAccess *access;
   const VectorClock *known;
   uint64_t lanes;
+  uint32_t time;
   uint8_t bytes, strength;
 } WordAccess;
 
@@ -68,9 +71,7 @@ static inline void drop_superseded(const WordAccess *now, uint32_t *link, bool t
 static inline void remember(const WordAccess *now, uint32_t *list) {
   RaceDetector *detector = now->detector;
   const RaceAccess *access = now->access;
-  AccessRecord record = {
-      now->lanes, *list,        detector->wave_times[access->threads.wave], access->site, access->threads.wave,
-      now->bytes, now->strength};
+  AccessRecord record = {now->lanes, *list, now->time, access->site, access->threads.wave, now->bytes, now->strength};
   AccessRecord *newest = &detector->records.items[*list];
   if (newest->time == record.time && newest->wave == record.wave && newest->site == record.site &&
       newest->bytes == record.bytes && newest->strength == record.strength) {
@@ -106,16 +107,67 @@ static bool check_words(WordAccess *now, Race *race) {
   for (uint32_t offset = now->access->offset; offset < end; offset = (offset | 3) + 1) {
     uint32_t length = end - offset < 4 ? end - offset : 4;
     now->bytes = ((1U << length) - 1) << offset % 4 & 0xf;
-    if (check_word(now, &now->detector->words[offset / 4], race)) return true;
+    WordHistory *word = &now->detector->words[offset / 4];
+    if (word->era != now->detector->era) *word = (WordHistory){.era = now->detector->era};
+    if (check_word(now, word, race)) return true;
   }
   return false;
 }
 
+static uint8_t strength_of(const RaceAccess *access) {
+  return access->compares ? STRENGTH_COMPARING : access->strong ? STRENGTH_ATOMIC : STRENGTH_WEAK;
+}
+
+static bool overlap(Span a, Span b) { return a.start < b.end && b.start < a.end; }
+
+static Span enclose(Span a, Span b) {
+  if (a.start == a.end) return b;
+  return (Span){a.start < b.start ? a.start : b.start, a.end > b.end ? a.end : b.end};
+}
+
+// They cannot conflict: no write to their bytes came before them, and none has come since.
+static void record_deferred_reads(RaceDetector *detector) {
+  for (size_t i = 0; i < detector->deferred.count; i++) {
+    DeferredRead *read = &detector->deferred.items[i];
+    FOR_EACH_LANE(lane, read->access.threads.lanes) {
+      read->access.offset = detector->deferred_offsets[i * detector->wave_size + lane];
+      WordAccess then = {detector, &read->access, NULL, UINT64_C(1) << lane, read->time, 0, strength_of(&read->access)};
+      check_words(&then, &(Race){0});
+    }
+  }
+  detector->deferred.count = 0;
+  detector->deferred_span = (Span){0};
+}
+
+bool race_defer_reads(RaceDetector *detector, const RaceAccess *access, const uint32_t *offsets, Span span) {
+  if (overlap(span, detector->written) || detector->deferred.count == MAX_DEFERRED_READS) return false;
+  size_t row_bytes = detector->wave_size * sizeof *offsets, index = detector->deferred.count;
+  bool grows = index == detector->deferred.capacity;
+  PUSH(detector->deferred, (DeferredRead){*access, detector->wave_times[access->threads.wave]});
+  if (grows)
+    detector->deferred_offsets = reallocate(detector->deferred_offsets, detector->deferred.capacity, row_bytes);
+  memcpy(detector->deferred_offsets + index * detector->wave_size, offsets, row_bytes);
+  detector->deferred_span = enclose(detector->deferred_span, span);
+  return true;
+}
+
+void race_forget_accesses(RaceDetector *detector) {
+  if (!detector) return;
+  detector->era++;
+  detector->records.count = 1;
+  detector->free_records = 0;
+  detector->deferred.count = 0;
+  detector->written = detector->deferred_span = (Span){0};
+}
+
 bool race_check(RaceDetector *detector, const RaceAccess *access, Race *race) {
+  Span span = {access->offset, access->offset + access->size};
+  if (overlap(span, detector->deferred_span)) record_deferred_reads(detector);
+  if (access->writes) detector->written = enclose(detector->written, span);
   const ThreadOrder *orders = order_of(detector, access->threads.wave, 0);
-  uint8_t strength = access->compares ? STRENGTH_COMPARING : access->strong ? STRENGTH_ATOMIC : STRENGTH_WEAK;
+  uint32_t time = detector->wave_times[access->threads.wave];
   for (uint64_t rest = access->threads.lanes; rest;) {
-    WordAccess now = {detector, access, orders[__builtin_ctzll(rest)].known.clock, 0, 0, strength};
+    WordAccess now = {detector, access, orders[__builtin_ctzll(rest)].known.clock, 0, time, 0, strength_of(access)};
     FOR_EACH_LANE(lane, rest) now.lanes |= (uint64_t)(orders[lane].known.clock == now.known) << lane;
     if (check_words(&now, race)) return true;
     rest &= ~now.lanes;

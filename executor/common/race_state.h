@@ -38,7 +38,15 @@ typedef struct {
 
 typedef struct {
   uint32_t writes, reads;
+  uint32_t era; // the lists count only if this is the detector's
 } WordHistory;
+
+typedef struct {
+  RaceAccess access;
+  uint32_t time;
+} DeferredRead;
+
+enum { MAX_DEFERRED_READS = 4096 };
 
 struct RaceDetector {
   Arena arena;
@@ -52,7 +60,11 @@ struct RaceDetector {
 
   WordHistory *words;
   VECTOR(AccessRecord) records;
-  uint32_t free_records, access_count;
+  uint32_t free_records, access_count, era;
+
+  VECTOR(DeferredRead) deferred;
+  uint32_t *deferred_offsets; // `wave_size` for each
+  Span written, deferred_span;
 };
 
 #define FOR_EACH_LANE(lane, mask) \

@@ -44,7 +44,7 @@ uint64_t from_generic(const Warp *warp, Space space, uint64_t address) {
   return address - generic_offset(warp, space);
 }
 
-static Window local_window(const Warp *warp, int lane, uint32_t address) {
+static inline Window local_window(const Warp *warp, int lane, uint32_t address) {
   const WarpState *state = warp->state;
   if (address >= ALLOCA_START)
     return (Window){"memory from alloca",       LOCAL_WINDOW + ALLOCA_START, state->alloca_bytes[lane],
@@ -53,7 +53,7 @@ static Window local_window(const Warp *warp, int lane, uint32_t address) {
                   state->stack.bytes,   state->stack.stride,        false};
 }
 
-static Window shared_window(Warp *warp, Space space, int lane, uint32_t address) {
+static inline Window shared_window(Warp *warp, Space space, int lane, uint32_t address) {
   const Machine *machine = machine_of(warp);
   unsigned rank = address >> SHARED_RANK_SHIFT;
   if (space == SPACE_SHARED || rank >= machine->cluster_blocks) rank = warp->block->rank;
@@ -68,14 +68,15 @@ static Window shared_window(Warp *warp, Space space, int lane, uint32_t address)
                   false};
 }
 
-static Window global_window(const Warp *warp, uint64_t address) {
+static inline Window global_window(const Warp *warp, uint64_t address) {
   const Region *region = region_below(&machine_of(warp)->executor->memory, address);
   if (!region) return (Window){0};
   return (Window){"an allocation", region->start, region->size, host_bytes(region->start), 0, region->read_only};
 }
 
 // The window that holds the address if any does, and otherwise the one that it was likely meant for.
-static Window find_window(Warp *warp, Space space, int lane, uint64_t address) {
+// Unless it is inlined, copying the result costs as much as all the rest of a load.
+__attribute__((always_inline)) static inline Window find_window(Warp *warp, Space space, int lane, uint64_t address) {
   Machine *machine = machine_of(warp);
   uint64_t generic = to_generic(warp, space, address);
   Window window;
@@ -120,17 +121,21 @@ static void check_bounds(Warp *warp, const Access *access, int lane, uint64_t ad
   if (access->writes && window->read_only) warp_fault(warp, lane, "write to read-only memory");
 }
 
+static RaceAccess race_access(const Warp *warp, const Access *access, LaneMask lanes) {
+  return (RaceAccess){.threads = threads_of(warp, lanes),
+                      .size = access->size,
+                      .site = warp->instruction->line,
+                      .writes = access->writes,
+                      .strong = access->strong,
+                      .compares = access->compares};
+}
+
 void check_for_race(Warp *warp, const Access *access, LaneMask lanes, const uint8_t *bytes, bool redundant) {
   if (!is_shared_memory(warp, bytes)) return;
   const Machine *machine = machine_of(warp);
-  RaceAccess made = {threads_of(warp, lanes),
-                     bytes - warp->block->cluster->shared,
-                     access->size,
-                     warp->instruction->line,
-                     access->writes,
-                     access->strong,
-                     redundant,
-                     access->compares};
+  RaceAccess made = race_access(warp, access, lanes);
+  made.offset = bytes - warp->block->cluster->shared;
+  made.redundant = redundant;
   Race race;
   if (!race_check(races_of(warp), &made, &race)) return;
   Dim3 block = warp->block->cluster->blocks[race.earlier_wave / machine->block_warps].index;
@@ -171,8 +176,22 @@ VECTORIZED static bool translate_all(const Window *window, const Access *access,
   return !wrong;
 }
 
+// Inactive lanes point into the same window, which at worst widens the span.
+VECTORIZED static bool defer_reads(Warp *warp, const Access *access, uint8_t *const bytes[WARP_SIZE]) {
+  uintptr_t shared = (uintptr_t)warp->block->cluster->shared;
+  uint32_t offsets[WARP_SIZE], lowest = UINT32_MAX, highest = 0;
+  FOR_ALL_LANES(lane) offsets[lane] = (uintptr_t)bytes[lane] - shared;
+  FOR_ALL_LANES(lane) {
+    lowest = offsets[lane] < lowest ? offsets[lane] : lowest;
+    highest = offsets[lane] > highest ? offsets[lane] : highest;
+  }
+  RaceAccess reads = race_access(warp, access, warp->active);
+  return race_defer_reads(races_of(warp), &reads, offsets, (Span){lowest, highest + access->size});
+}
+
 // Lanes that read the same bytes are checked together.
 VECTORIZED static void check_lanes_for_races(Warp *warp, const Access *access, uint8_t *const bytes[WARP_SIZE]) {
+  if (!access->writes && defer_reads(warp, access, bytes)) return;
   for (LaneMask rest = warp->active; rest;) {
     int first = __builtin_ctz(rest);
     LaneMask same = lane_bit[first];

@@ -64,6 +64,15 @@ static void test_flags(void) {
   CHECK_RACE(MESSAGE("st.release.cta.u32", "ld.relaxed.cta.u32", ""));
   CHECK_RACE(MESSAGE("membar.cta; st.shared.u32 [s], 8; st.volatile.u32", "ld.volatile.u32", "membar.cta;"));
 
+  // One lane acquires on behalf of its warp.
+  CHECK_WORDS(
+      32, 9, SHARED, .threads = 64,
+      .body =
+          "setp.eq.u32 %p0, %t, 32; @%p0 st.shared.u32 [s], 9; @%p0 st.release.cta.u32 [%out+400], 1;"
+          "setp.ge.u32 %p0, %t, 32; @%p0 ret; setp.eq.u32 %p1, %t, 0; wait: @%p1 ld.acquire.cta.u32 %r1, [%out+400];"
+          "shfl.sync.idx.b32 %r1, %r1, 0, 31, -1; setp.eq.u32 %p0, %r1, 0; @%p0 bra wait; ld.shared.u32 %r0, "
+          "[s];" STORE_R0);
+
 #define COUNT_UNDER_LOCK(acquire, release) \
   .threads = 64, \
   .body = "st.shared.u32 [flag], 0; st.shared.u32 [s], 0; bar.sync 0; spin: atom" acquire ".shared.cas.b32 %r1, [flag], 0, 1;" \

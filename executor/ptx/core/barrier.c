@@ -63,6 +63,7 @@ static void complete_barrier(Block *block, Barrier *barrier) {
     warp->state->barrier_voter_count = barrier->voter_count;
     race_acquire(races, threads_of(warp, warp->state->live), &barrier->order);
   }
+  if (!barrier->expected_warps && block->machine->cluster_blocks == 1) race_forget_accesses(races);
   race_reset(races, &barrier->order);
   *barrier = (Barrier){0};
 }

@@ -119,6 +119,8 @@ static void complete_collectives(Warp *warp, const Collective *kind) {
     rest &= ~present;
     if (present != members) continue;
     kind->combine(warp, kind, members);
+    // The manual promises no order here, but cooperative groups acquire in one lane and tell the rest by a shuffle.
+    race_share_acquired(races_of(warp), threads_of(warp, members));
     exchange->waiting &= ~members;
     exchange->finished |= members;
   }

@@ -202,6 +202,9 @@ PtxModule *parse_module(const char *text, const char *arch, RegionTable *memory)
   PtxModule *module = allocate_zeroed(1, sizeof *module);
   module->memory = memory;
   ModuleParser parser = {.module = module};
+  // These special registers locate shared memory that the driver keeps for libraries such as cooperative groups.
+  start_lexer(&parser.lexer, ".shared .align 16 .b8 %reserved_smem_offset_0[512], %reserved_smem_offset_1[512];", 1);
+  parse_or_skip_statement(&parser);
   start_lexer(&parser.lexer, arena_copy(&module->arena, text, strlen(text)), 1);
   while (parser.lexer.token.kind != TOKEN_END) parse_or_skip_statement(&parser);
   free(parser.parameters.items);
