@@ -53,6 +53,11 @@ if(SKBUILD) # a wheel: these go inside the Python package
   return()
 endif()
 
+add_executable(executor-bench EXCLUDE_FROM_ALL bench/executor/main.c)
+set_target_properties(executor-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY bench)
+target_compile_options(executor-bench PRIVATE -fno-tree-vectorize -fno-strict-aliasing)
+target_link_libraries(executor-bench PRIVATE executor)
+
 enable_testing()
 include(cmake/matrix.cmake)
 if(WARPCHECK_DEVELOPER)

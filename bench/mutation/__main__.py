@@ -113,11 +113,12 @@ def print_tally(tallies: dict[str, Counter[str]]) -> float:
 
 
 def main() -> int:
-    parser = ArgumentParser("python -m mutation", description=__doc__)
+    parser = ArgumentParser("bench/run.sh mutation", description=__doc__)
     add_run_options(parser)
     parser.add_argument("--mutants", type=count, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--goal", type=float, default=98, metavar="PERCENT", help="exit 1 below it")
+    parser.set_defaults(fetch=True)
     arguments = parser.parse_args()
     jobs = [job for job in jobs_from(arguments) if isinstance(job, KernelJob)]
     issues, equivalents = IssueIndex(read_known_issues([])), read_equivalents()
