@@ -14,6 +14,17 @@ const CaseFile *const case_files[] = {
 #include "case_files.def" // NOLINT(readability-duplicate-include)
     NULL};
 
+const Case *case_named(const char *name, const CaseFile **file) {
+  for (const CaseFile *const *candidate = case_files; *candidate; candidate++) {
+    *file = *candidate;
+    size_t length = strlen((*file)->name);
+    if (strncmp(name, (*file)->name, length) != 0 || name[length] != '/') continue;
+    for (const Case *test = (*file)->cases; test < (*file)->cases + (*file)->count; test++)
+      if (strcmp(test->kernel, name + length + 1) == 0) return test;
+  }
+  return NULL;
+}
+
 Trial *prepare_trial(const CaseFile *file, const Case *test, int index, Conditions conditions) {
   uint64_t seed = digest_bytes(digest_word(0, index), file->name, strlen(file->name));
   Trial *trial = new_trial(index, conditions, digest_bytes(seed, test->kernel, strlen(test->kernel)));

@@ -33,6 +33,9 @@ typedef struct {
 // One for each file under kernels/, then NULL.
 extern const CaseFile *const case_files[];
 
+// Takes FAMILY/TOPIC/KERNEL, and also sets `*file`. NULL if there is no such case.
+const Case *case_named(const char *name, const CaseFile **file);
+
 static inline int trial_count(const Case *test) { return test->trials ? test->trials : 1; }
 
 // The inputs depend on nothing but the arguments. Free the result with free_trial().

@@ -21,20 +21,13 @@ typedef struct {
 } Hearing;
 
 static bool find_case(Hearing *hearing) {
-  const char *name = hearing->planned->name;
-  for (const CaseFile *const *file = case_files; *file; file++) {
-    size_t length = strlen((*file)->name);
-    if (strncmp(name, (*file)->name, length) != 0 || name[length] != '/') continue;
-    for (const Case *test = (*file)->cases; test < (*file)->cases + (*file)->count; test++) {
-      if (strcmp(test->kernel, name + length + 1) != 0) continue;
-      hearing->file = *file;
-      hearing->test = test;
-      snprintf(hearing->symbol, sizeof hearing->symbol, "k_%s", test->kernel);
-      return true;
-    }
+  hearing->test = case_named(hearing->planned->name, &hearing->file);
+  if (!hearing->test) {
+    conclude(hearing->outcome, VERDICT_UNRESOLVED, STAGE_NONE, "this worker has no such case");
+    return false;
   }
-  conclude(hearing->outcome, VERDICT_UNRESOLVED, STAGE_NONE, "this worker has no such case");
-  return false;
+  snprintf(hearing->symbol, sizeof hearing->symbol, "k_%s", hearing->test->kernel);
+  return true;
 }
 
 // Takes what a search for a missing instruction returned.

@@ -1,6 +1,7 @@
 // warpcheck-worker: everything that happens to a case after its code is built. The runner and bundles start it.
 #include "suite/worker/expected.h"
 #include "suite/worker/results.h"
+#include "suite/worker/trial_dump.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -13,6 +14,7 @@
 
 static const char usage[] = "usage: warpcheck-worker run PLAN [--on auto|cpu|gpu] [--timeout SECONDS] [--json FILE]\n"
                             "       warpcheck-worker list | gpu\n"
+                            "       warpcheck-worker trial CASE INDEX WAVE_SIZE FAST_MATH\n"
                             "       warpcheck-worker write-expected|check-expected FOLDER [FAMILY]";
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
@@ -116,11 +118,18 @@ static int run(int argc, char **argv) {
   return status;
 }
 
+static int print_trial(char **arguments) {
+  Conditions conditions = {.wave_size = strtoul(arguments[2], NULL, 10), .fast_math = strcmp(arguments[3], "1") == 0};
+  dump_trial(arguments[0], (int)strtol(arguments[1], NULL, 10), conditions);
+  return 0;
+}
+
 int main(int argc, char **argv) {
   const char *command = argc > 1 ? argv[1] : "";
   if (strcmp(command, "run") == 0) return run(argc - 1, argv + 1);
   if (strcmp(command, "list") == 0) return list_cases();
   if (strcmp(command, "gpu") == 0) return name_gpu();
+  if (strcmp(command, "trial") == 0 && argc == 6) return print_trial(argv + 2);
   if (strcmp(command, "write-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), false);
   if (strcmp(command, "check-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), true);
   die("%s", usage);
