@@ -20,7 +20,8 @@ include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 
 add_library(support STATIC support/support.c)
 
-file(GLOB_RECURSE executor_sources CONFIGURE_DEPENDS executor/common/*.c executor/gpu/*.c executor/ptx/*.c)
+file(GLOB_RECURSE executor_sources CONFIGURE_DEPENDS executor/amdgcn/*.c executor/common/*.c executor/gpu/*.c
+     executor/ptx/*.c)
 add_library(executor STATIC executor/executor.c ${executor_sources})
 target_link_libraries(executor PUBLIC support m ${CMAKE_DL_LIBS})
 # Otherwise gcc does not vectorise trunc().

@@ -73,7 +73,14 @@ struct Executor {
 // Records the explanation and returns `status`.
 ExecStatus executor_fail(Executor *, ExecStatus status, const char *format, ...) PRINTF_LIKE(3, 4);
 
+// The arguments as the vendors' runtimes take them. Free the array.
+void **argument_pointers(const Launch *);
+
 Executor *open_ptx_executor(void);
+Executor *open_amdgcn_executor(void);
 
 // NULL where there is no driver or no device; `*reason` then says which.
 Executor *open_cuda_executor(const char **reason);
+Executor *open_hip_executor(const char **reason);
+// NVIDIA's if there is one, or else AMD's.
+Executor *open_gpu_executor(const char **reason);

@@ -82,8 +82,7 @@ static CUresult start_kernel(const CudaDriver *driver, void *function, const Lau
   CUlaunchAttribute cluster = {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, {.cluster = launch->cluster}};
   CUlaunchConfig config = {launch->grid, launch->block, launch->dynamic_shared_bytes,
                            NULL,         &cluster,      launch->cluster.x != 0};
-  void **arguments = allocate_zeroed(launch->argument_count, sizeof *arguments);
-  for (size_t i = 0; i < launch->argument_count; i++) arguments[i] = (void *)launch->arguments[i].bytes;
+  void **arguments = argument_pointers(launch);
   CUresult result = driver->cuLaunchKernelEx(&config, function, arguments, NULL);
   free(arguments);
   return result;

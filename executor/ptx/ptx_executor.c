@@ -1,7 +1,10 @@
 // The CPU executor for PTX, behind the common interface.
+#include "executor/common/cpu_executor.h"
 #include "executor/ptx/machine.h"
 
 #include <stdlib.h>
+
+_Static_assert(offsetof(PtxExecutor, memory) == offsetof(CpuExecutor, memory), "it must start as a CpuExecutor");
 
 static RegionTable *memory_of(Executor *executor) { return &((PtxExecutor *)executor)->memory; }
 
@@ -14,30 +17,6 @@ static ExecStatus load(Executor *executor, const Code *code, Module **module) {
 static void unload(Executor *executor, Module *module) {
   (void)executor;
   free_module((PtxModule *)module);
-}
-
-static ExecStatus allocate(Executor *executor, size_t size, DeviceAddress *address) {
-  *address = allocate_region(memory_of(executor), size, 0);
-  return *address ? EXEC_OK : executor_fail(executor, EXEC_UNRESOLVED, "cannot allocate %zu bytes", size);
-}
-
-static void release(Executor *executor, DeviceAddress address) { remove_region(memory_of(executor), address); }
-
-static ExecStatus copy(Executor *executor, DeviceAddress address, void *to, const void *from, size_t size) {
-  if (!size) return EXEC_OK;
-  if (!find_region(memory_of(executor), address, size))
-    return executor_fail(executor, EXEC_FAULT, "a copy of %zu bytes at %#jx is outside device memory", size,
-                         (uintmax_t)address);
-  memmove(to, from, size);
-  return EXEC_OK;
-}
-
-static ExecStatus copy_in(Executor *executor, DeviceAddress to, const void *from, size_t size) {
-  return copy(executor, to, host_bytes(to), from, size);
-}
-
-static ExecStatus copy_out(Executor *executor, void *to, DeviceAddress from, size_t size) {
-  return copy(executor, from, to, host_bytes(from), size);
 }
 
 static Function *find_kernel(const PtxModule *module, const char *name) {
@@ -82,10 +61,7 @@ static void close_executor(Executor *executor) {
 Executor *open_ptx_executor(void) {
   static const ExecutorOps ops = {.load = load,
                                   .unload = unload,
-                                  .allocate = allocate,
-                                  .release = release,
-                                  .copy_in = copy_in,
-                                  .copy_out = copy_out,
+                                  CPU_MEMORY_OPS,
                                   .launch = launch,
                                   .close = close_executor,
                                   .visit_instructions = visit_instructions};

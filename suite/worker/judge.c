@@ -68,6 +68,11 @@ static void set_timer(int timer, double seconds) {
 static bool hear_trial(Hearing *hearing, Executor *executor, Module *module, Trial *trial) {
   Outcome *outcome = hearing->outcome;
   ExecStatus status = run_trial(executor, module, hearing->symbol, trial);
+  if (status == EXEC_INCOMPATIBLE) {
+    *outcome->ran_on = '\0';
+    conclude(outcome, VERDICT_BUILT, STAGE_NONE, "%s", executor->error);
+    return false;
+  }
   if (status != EXEC_OK) {
     conclude(outcome, status == EXEC_FAULT ? VERDICT_FAIL : VERDICT_UNRESOLVED, STAGE_RUN, "%s", executor->error);
     return false;

@@ -6,7 +6,9 @@
 
 void open_executors(LoadedCode *loaded, Place place) {
   const char *reason = NULL;
-  *loaded = (LoadedCode){.cpu = open_ptx_executor(), .gpu = place == ON_CPU ? NULL : open_cuda_executor(&reason)};
+  *loaded = (LoadedCode){.ptx = open_ptx_executor(),
+                         .amdgcn = open_amdgcn_executor(),
+                         .gpu = place == ON_CPU ? NULL : open_gpu_executor(&reason)};
   if (place == ON_GPU && !loaded->gpu) die("--on gpu, but %s", reason);
 }
 
@@ -17,7 +19,7 @@ static void unload_code(LoadedCode *loaded) {
   free(loaded->binary);
   free(loaded->machine_code);
   free(loaded->expected);
-  *loaded = (LoadedCode){.cpu = loaded->cpu, .gpu = loaded->gpu};
+  *loaded = (LoadedCode){.ptx = loaded->ptx, .amdgcn = loaded->amdgcn, .gpu = loaded->gpu};
 }
 
 static bool read_part(LoadedCode *loaded, const char *path, char **contents) {
@@ -48,12 +50,14 @@ void load_code(LoadedCode *loaded, const PlanCase *planned) {
       !read_part(loaded, source->expected, &loaded->expected))
     return;
   Code code = {planned->config->arch, loaded->assembly, loaded->binary};
+  loaded->cpu = strncmp(code.arch, "gfx", 3) == 0 ? loaded->amdgcn : loaded->ptx;
   loaded->cpu_module = load_into(loaded->cpu, &code, &loaded->obstacle);
   if (loaded->gpu) loaded->gpu_module = load_into(loaded->gpu, &code, &loaded->gpu_obstacle);
 }
 
 void close_executors(LoadedCode *loaded) {
   unload_code(loaded);
-  loaded->cpu->ops->close(loaded->cpu);
+  loaded->ptx->ops->close(loaded->ptx);
+  loaded->amdgcn->ops->close(loaded->amdgcn);
   if (loaded->gpu) loaded->gpu->ops->close(loaded->gpu);
 }

@@ -7,7 +7,8 @@
 typedef enum { ON_AUTO, ON_CPU, ON_GPU } Place;
 
 typedef struct {
-  Executor *cpu, *gpu; // they outlive the code; `gpu` is NULL where none is used
+  Executor *ptx, *amdgcn, *gpu; // they outlive the code; `gpu` is NULL where none is used
+  Executor *cpu;                // the one of the first two that reads this code
 
   const PlanCode *source;
   char *assembly, *binary, *machine_code, *expected;

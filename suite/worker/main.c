@@ -29,7 +29,7 @@ static int list_cases(void) {
 
 static int name_gpu(void) {
   const char *reason = NULL;
-  Executor *gpu = open_cuda_executor(&reason);
+  Executor *gpu = open_gpu_executor(&reason);
   puts(gpu ? gpu->name : reason);
   if (gpu) gpu->ops->close(gpu);
   return gpu ? 0 : 2;

@@ -1,0 +1,86 @@
+// The CPU executor for AMDGPU assembly, behind the common interface. It runs the CDNA architectures, and reads any
+// other well enough for the code checks.
+#include "executor/amdgcn/machine.h"
+#include "executor/amdgcn/parse/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static ExecStatus load(Executor *executor, const Code *code, Module **module) {
+  *module = (Module *)gcn_parse_module((CpuExecutor *)executor, code);
+  return *module ? EXEC_OK : executor_fail(executor, EXEC_UNRESOLVED, "the code is not AMDGPU assembly");
+}
+
+static void unload(Executor *executor, Module *module) {
+  (void)executor;
+  gcn_free_module((GcnModule *)module);
+}
+
+static Symbol *find_kernel(GcnModule *module, const char *name) {
+  Symbol *symbol = map_find(&module->symbols, name, strlen(name));
+  return symbol && symbol->kernel && symbol->kind == SYMBOL_CODE && module->code.items[symbol->first].name ? symbol
+                                                                                                           : NULL;
+}
+
+static ExecStatus launch(Executor *executor, Module *handle, const Launch *request) {
+  GcnModule *module = (GcnModule *)handle;
+  const Symbol *kernel = find_kernel(module, request->kernel);
+  if (!kernel) return executor_fail(executor, EXEC_UNRESOLVED, "there is no kernel %s", request->kernel);
+  if (!starts_with(module->arch, "gfx9"))
+    return executor_fail(executor, EXEC_INCOMPATIBLE, "the CPU executor does not run %s", module->arch);
+  return gcn_launch(module, kernel, request);
+}
+
+// The symbol of an operand such as `name@rel32@lo+4`, or NULL.
+static Symbol *relocated_symbol(GcnModule *module, const Statement *statement) {
+  const char *end = strchr(statement->arguments, '@'), *start = end;
+  if (!end) return NULL;
+  while (start > statement->arguments && !strchr(", \t", start[-1])) start--;
+  return map_find(&module->symbols, start, end - start);
+}
+
+static bool starts_divergence(const char *opcode) {
+  return starts_with(opcode, "s_and_saveexec") || starts_with(opcode, "v_cmpx_") ||
+         same_text(opcode, "s_cbranch_execz");
+}
+
+// An instruction that comes before the kernel first switches lanes off has the modifier `.converged`, so that a case
+// can require it of a collective even where nothing runs the code.
+static void visit_function(GcnModule *module, Symbol *function, bool converged, InstructionVisitor *visit,
+                           void *context) {
+  if (!function || function->kind != SYMBOL_CODE || function->latest_visit == module->visits) return;
+  function->latest_visit = module->visits;
+  for (const Statement *statement = &module->code.items[function->first]; statement->name; statement++) {
+    converged = converged && !starts_divergence(statement->name);
+    char opcode[64], mnemonic[sizeof opcode + sizeof ".converged"];
+    snprintf(opcode, sizeof opcode, "%s", statement->name);
+    gcn_cut_encoding(opcode);
+    snprintf(mnemonic, sizeof mnemonic, "%s%s", opcode, converged ? ".converged" : "");
+    visit(context, mnemonic, module->launches && statement->latest_launch == module->launches);
+    visit_function(module, relocated_symbol(module, statement), converged, visit, context);
+  }
+}
+
+static bool visit_instructions(Executor *executor, Module *handle, const char *name, InstructionVisitor *visit,
+                               void *context) {
+  (void)executor;
+  GcnModule *module = (GcnModule *)handle;
+  Symbol *kernel = find_kernel(module, name);
+  module->visits++;
+  visit_function(module, kernel, true, visit, context);
+  return kernel;
+}
+
+static void close_executor(Executor *executor) {
+  free_regions(&((CpuExecutor *)executor)->memory);
+  free(executor);
+}
+
+Executor *open_amdgcn_executor(void) {
+  static const ExecutorOps ops = {CPU_MEMORY_OPS,          .load = load,
+                                  .unload = unload,        .launch = launch,
+                                  .close = close_executor, .visit_instructions = visit_instructions};
+  CpuExecutor *executor = allocate_zeroed(1, sizeof *executor);
+  executor->base = (Executor){.ops = &ops, .name = "cpu"};
+  return &executor->base;
+}

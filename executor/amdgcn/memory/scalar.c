@@ -1,0 +1,25 @@
+// s_load_dword and its wider forms. The compiler widens these freely within an aligned block, so only the first byte
+// has to lie in a region. Whatever lies beyond it reads as poison.
+#include "executor/amdgcn/instruction.h"
+
+static void run_load(Wave *wave, const Instruction *instruction) {
+  const Operand *operands = instruction->operands;
+  uint64_t address = gcn_read_scalar(wave, &operands[1]) + gcn_read_scalar(wave, &operands[2]) + operands[3].bits;
+  address -= address % sizeof(uint32_t);
+  const Region *region = find_region(&wave->machine->module->executor->memory, address, 1);
+  size_t size = operands[0].count * sizeof(uint32_t);
+  if (!region) gcn_fault(wave, "out-of-bounds read of %zu bytes of global memory", size);
+  size_t inside = region->start + region->size - address;
+  gcn_issue(wave, 1 << QUEUE_SCALAR, &operands[0]);
+  memset(&wave->scalars[operands[0].first], UNINITIALIZED_BYTE, size);
+  memcpy(&wave->scalars[operands[0].first], host_bytes(address), size < inside ? size : inside);
+}
+
+Handler *gcn_decode_scalar_load(Decoder *decoder) {
+  if (!starts_with(decoder->opcode, "s_load_dword")) return NULL;
+  gcn_take_operands(decoder, 3);
+  if (is_vector(&decoder->instruction->operands[0])) gcn_reject(decoder, "a vector destination");
+  gcn_add_operand(decoder, (Operand){.kind = OPERAND_CONSTANT, .bits = gcn_take_number(decoder, "offset", 0)});
+  gcn_take_modifier(decoder, "glc");
+  return run_load;
+}
