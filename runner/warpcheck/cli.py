@@ -20,6 +20,8 @@ COMMANDS = {
     "diff": "show what changed between two runs",
     "merge": "report results files as one run",
     "bisect": "find the release, commit or pass behind a failure",
+    "repro": "write a failure as one file, with a draft bug report",
+    "reduce": "shrink a failure with C-Vise",
 }
 
 # Their values start with a dash, which argparse would take for another option.

@@ -40,6 +40,7 @@ class RunOptions:
     keep: Path | None = None
     instruction_logs: Path | None = None  # a folder, for the instructions that each job reached and ran
     retries: int = 0
+    focus: str | None = None  # see suite/worker/focus.h
     shortcuts: bool = True  # the cache, reused results and precompiled headers
 
 
@@ -150,6 +151,8 @@ class _Runner:
         worker.write_plan(plan, [(job.config, entries)], options.issues)
         place = place if any(isinstance(entry, Built) for entry in entries) else "cpu"
         arguments = worker.worker_options(place, options.timeout)
+        if options.focus:
+            arguments += ["--focus", options.focus]
         if options.instruction_logs:
             arguments += ["--instruction-log", str(instruction_log(job, options.instruction_logs))]
         with nullcontext() if place == "cpu" else self._gpu_slots:

@@ -3,6 +3,7 @@
 #include "suite/worker/code_check.h"
 #include "suite/worker/compare.h"
 #include "suite/worker/expected.h"
+#include "suite/worker/focus.h"
 #include "suite/worker/run_trial.h"
 
 #include <stdio.h>
@@ -67,6 +68,7 @@ static void set_timer(int timer, double seconds) {
 
 static bool hear_trial(Hearing *hearing, Executor *executor, Module *module, Trial *trial) {
   Outcome *outcome = hearing->outcome;
+  apply_focus(trial, hearing->options->focus);
   ExecStatus status = run_trial(executor, module, hearing->symbol, trial);
   if (status == EXEC_INCOMPATIBLE) {
     *outcome->ran_on = '\0';

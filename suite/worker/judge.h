@@ -10,6 +10,7 @@ typedef struct {
   double timeout; // seconds for a case's trials
   bool skip_code_checks;
   FILE *instruction_log; // where set, gets `run MNEMONIC` or `built MNEMONIC` for each instruction of a good case
+  const char *focus;     // see focus.h
 } JudgeOptions;
 
 // When the time is up, a signal ends the process: SIGPROF on the CPU, where only our own processor time counts, so

@@ -14,7 +14,7 @@
 
 static const char usage[] = "usage: warpcheck-worker run PLAN [--on auto|cpu|gpu] [--timeout SECONDS] [--json FILE]\n"
                             "       warpcheck-worker list | gpu\n"
-                            "       warpcheck-worker trial CASE INDEX WAVE_SIZE FAST_MATH\n"
+                            "       warpcheck-worker trial CASE INDEX WAVE_SIZE FAST_MATH [FOCUS]\n"
                             "       warpcheck-worker write-expected|check-expected FOLDER [FAMILY]";
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
@@ -97,6 +97,7 @@ static int run(int argc, char **argv) {
   static const struct option known[] = {{"on", required_argument, NULL, 'o'},
                                         {"timeout", required_argument, NULL, 't'},
                                         {"json", required_argument, NULL, 'j'},
+                                        {"focus", required_argument, NULL, 'f'},
                                         {"skip-code-checks", no_argument, NULL, 's'},
                                         {"instruction-log", required_argument, NULL, 'i'},
                                         {0}};
@@ -107,6 +108,7 @@ static int run(int argc, char **argv) {
     if (option == 'o') options.place = parse_place(optarg);
     if (option == 't') options.timeout = parse_seconds(optarg);
     if (option == 'j') json_path = optarg;
+    if (option == 'f') options.focus = optarg;
     if (option == 's') options.skip_code_checks = true;
     if (option == 'i') options.instruction_log = create_file(optarg);
   }
@@ -120,7 +122,7 @@ static int run(int argc, char **argv) {
 
 static int print_trial(char **arguments) {
   Conditions conditions = {.wave_size = strtoul(arguments[2], NULL, 10), .fast_math = strcmp(arguments[3], "1") == 0};
-  dump_trial(arguments[0], (int)strtol(arguments[1], NULL, 10), conditions);
+  dump_trial(arguments[0], (int)strtol(arguments[1], NULL, 10), conditions, arguments[4]);
   return 0;
 }
 
@@ -129,7 +131,7 @@ int main(int argc, char **argv) {
   if (strcmp(command, "run") == 0) return run(argc - 1, argv + 1);
   if (strcmp(command, "list") == 0) return list_cases();
   if (strcmp(command, "gpu") == 0) return name_gpu();
-  if (strcmp(command, "trial") == 0 && argc == 6) return print_trial(argv + 2);
+  if (strcmp(command, "trial") == 0 && argc >= 6) return print_trial(argv + 2);
   if (strcmp(command, "write-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), false);
   if (strcmp(command, "check-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), true);
   die("%s", usage);

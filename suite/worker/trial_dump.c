@@ -1,5 +1,7 @@
 #include "suite/worker/trial_dump.h"
 
+#include "suite/worker/focus.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -30,11 +32,12 @@ static void dump_buffer(const Buffer *buffer) {
   printf("]}");
 }
 
-void dump_trial(const char *case_name, int index, Conditions conditions) {
+void dump_trial(const char *case_name, int index, Conditions conditions, const char *focus) {
   const CaseFile *file = NULL;
   const Case *test = case_named(case_name, &file);
   if (!test || index < 0 || index >= trial_count(test)) die("there is no trial %d of %s", index, case_name);
   Trial *trial = prepare_trial(file, test, index, conditions);
+  apply_focus(trial, focus);
   putchar('{');
   dump_dimensions("grid", trial->grid);
   dump_dimensions("block", trial->block);

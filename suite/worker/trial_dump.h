@@ -4,5 +4,5 @@
 
 #include "suite/cases/case.h"
 
-// Dies if there is no such case or trial.
-void dump_trial(const char *case_name, int index, Conditions);
+// Dies if there is no such case or trial. `focus` may be NULL.
+void dump_trial(const char *case_name, int index, Conditions, const char *focus);

@@ -43,6 +43,7 @@ class Family(Table):
     flags: dict[str, FlagSet]
     features: dict[str, list[str]] = {}  # for files that need the feature
     assembler_options: list[str] = []  # they pass their value on to the assembler
+    strict: list[str] = []  # they refuse the undefined behaviour that a reduction tends to bring in
     relaxing_options: list[str]  # they give up IEEE arithmetic
 
 
