@@ -66,13 +66,13 @@ static _Noreturn void report_bounds(const Wave *wave, const Transfer *transfer, 
 // An atomic instruction does not say how it is ordered, so each counts as both an acquire and a release.
 static void check_for_race(Wave *wave, const Transfer *transfer, uint32_t offset, bool redundant) {
   RaceDetector *races = wave->machine->races;
-  RaceAccess access = {{wave->index, 1},
-                       offset,
-                       transfer->bytes,
-                       wave->current->line,
-                       transfer->stored.kind != OPERAND_OFF,
-                       transfer->atomic.operation != NULL,
-                       redundant};
+  RaceAccess access = {.threads = {wave->index, 1},
+                       .offset = offset,
+                       .size = transfer->bytes,
+                       .site = wave->current->line,
+                       .writes = transfer->stored.kind != OPERAND_OFF,
+                       .strong = transfer->atomic.operation != NULL,
+                       .redundant = redundant};
   SyncPoint *point = access.strong ? race_point_at(races, wave->machine->lds + offset) : NULL;
   if (point) race_acquire(races, access.threads, point);
   Race race;
