@@ -7,7 +7,10 @@ enum { LONGEST_STRING = 200 };
 static void read_string(Warp *warp, int lane, uint64_t address, char text[LONGEST_STRING + 1]) {
   static const Access one_byte = {.space = SPACE_GENERIC, .size = 1};
   size_t length = 0;
-  while (length < LONGEST_STRING && (text[length] = *access_lane(warp, &one_byte, lane, address + length))) length++;
+  for (; length < LONGEST_STRING; length++) {
+    text[length] = *access_lane(warp, &one_byte, lane, address + length);
+    if (!text[length]) break;
+  }
   text[length] = '\0';
 }
 

@@ -116,7 +116,8 @@ static Literal parse_unary(Lexer *lexer, int depth) {
 
 static Literal parse_binary(Lexer *lexer, int lowest_precedence, int depth) {
   Literal left = parse_unary(lexer, depth);
-  for (const Operator *found; (found = peek_operator(lexer)) && found->precedence >= lowest_precedence;) {
+  for (const Operator *found = peek_operator(lexer); found && found->precedence >= lowest_precedence;
+       found = peek_operator(lexer)) {
     require_integer(lexer, left);
     next_token(lexer);
     Literal right = require_integer(lexer, parse_binary(lexer, found->precedence + 1, depth));

@@ -42,7 +42,8 @@ static bool matches_pattern(Text word, const char *pattern, unsigned *numbers) {
   const char *at = word.start, *end = word.start + word.length;
   for (; *pattern; pattern++) {
     if (*pattern != '#') {
-      if (at == end || *at++ != *pattern) return false;
+      if (at == end || *at != *pattern) return false;
+      at++;
       continue;
     }
     const char *first = at;

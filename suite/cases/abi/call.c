@@ -1,17 +1,10 @@
 // A field's result is its input word, cut to the field's width and extended by its sign.
 #include "kernels/abi/call.def"
 #include "suite/cases/program.h"
+#include "suite/reference/integer.h"
 
 #include <string.h>
 
-typedef int8_t s8;
-typedef uint8_t u8;
-typedef int16_t s16;
-typedef uint16_t u16;
-typedef int32_t s32;
-typedef uint32_t u32;
-typedef int64_t s64;
-typedef uint64_t u64;
 typedef float f32;
 typedef double f64;
 
