@@ -92,6 +92,7 @@ typedef struct WarpState {
 
   Exchange exchange;
   LaneMask at_barrier[BARRIER_COUNT], barrier_votes, past_barrier;
+  unsigned barrier_warps;                           // the count that the first lanes at a barrier gave
   uint32_t barrier_true_count, barrier_voter_count; // of the barrier that let it past
   LaneMask at_cluster_barrier, past_cluster_barrier;
 } WarpState;

@@ -17,8 +17,9 @@ EXCHANGE(barrier_sync, 101, __barrier_sync(3))
 EXCHANGE(barrier_sync_count, 45, __barrier_sync_count(1 + t / 64, 64))
 EXCHANGE(ptx_bar_named, 45, asm volatile("bar.sync %0, 64;" ::"r"(1 + t / 64) : "memory"))
 EXCHANGE(ptx_barrier_aligned, 101, asm volatile("barrier.sync.aligned 15;" :: : "memory"))
+// The two spellings keep the compiler from merging the branches.
 EXCHANGE(ptx_barrier_diverged, 101, if (a[t] & 1) asm volatile("barrier.sync 2;" :: : "memory");
-         else asm volatile("barrier.sync 2, 128;" :: : "memory"))
+         else asm volatile("barrier.sync 0x2;" :: : "memory"))
 
 PROGRAM(ptx_bar_arrive, {
   __shared__ u32 words[64];

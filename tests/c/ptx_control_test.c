@@ -71,6 +71,7 @@ static void test_barriers(void) {
               .threads = 128);
   CHECK_FAULT("deadlock", .body = "shr.u32 %r0, %t, 5; bar.sync %r0;", .threads = 64);
   CHECK_FAULT("deadlock", .body = "bar.sync 0, 64;");
+  CHECK_FAULT("disagree", .body = IF_ODD "bra odd; barrier.sync 2; ret; odd: barrier.sync 2, 32;");
   CHECK_FAULT("no barrier 16", .body = "bar.sync 16;");
   CHECK_FAULT("deadlock", .body = "barrier.cluster.wait;", .blocks = 2, .cluster = 2);
 }

@@ -66,7 +66,20 @@ static void test_clusters(void) {
   CHECK_FAULT("out-of-bounds", ".shared .u32 s;", .body = READ_NEIGHBOUR);
 }
 
+// Values measured on an H100.
+static void test_float_atomics(void) {
+#define ADD(type, old, operand, address, word) \
+  .declarations = ".shared .b64 s;", .threads = 1, \
+  .body = "mov.u64 %rd0, %out; cvta.shared.u64 %rd1, s; st." type " [" address "], " old ";" \
+          "red.add." type " [" address "], " operand "; ld.u32 %r0, [" address word "];" STORE_R0
+  CHECK_WORDS(1, 0, ADD("f32", "0f00000001", "0f00000002", "%rd0", ""));
+  CHECK_WORDS(1, 3, ADD("f32", "0f00000001", "0f00000002", "%rd1", ""));
+  CHECK_WORDS(1, 0xfff00000, ADD("f64", "0d7FF8000000000011", "0dFFF0000000000022", "%rd0", "+4"));
+  CHECK_WORDS(1, 0xfff80000, ADD("f64", "0d7FF8000000000011", "0dFFF0000000000022", "%rd1", "+4"));
+}
+
 int main(void) {
+  test_float_atomics();
   test_bounds();
   test_alignment();
   test_poison();

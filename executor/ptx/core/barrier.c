@@ -38,7 +38,7 @@ static unsigned expected_warps(Warp *warp, const Instruction *instruction) {
 static void arrive_as_warp(Warp *warp, const Instruction *instruction, Barrier *barrier) {
   const BarrierForm *form = instruction->details;
   WarpState *state = warp->state;
-  unsigned expected = expected_warps(warp, instruction), all = machine_of(warp)->block_warps;
+  unsigned expected = state->barrier_warps, all = machine_of(warp)->block_warps;
   if (barrier->arrived_warps &&
       (expected ? expected : all) != (barrier->expected_warps ? barrier->expected_warps : all))
     warp_fault(warp, ANY_LANE, "warps disagree on how many threads a barrier expects");
@@ -101,7 +101,12 @@ static void run_barrier(Warp *warp, const Instruction *instruction) {
   LaneMask votes =
       form->kind >= BARRIER_POPC ? read_predicate(warp, &instruction->operands[instruction->operand_count - 1]) : 0;
   state->barrier_votes = (state->barrier_votes & ~warp->active) | (votes & warp->active);
-  state->at_barrier[barrier_number(warp, instruction)] |= warp->active;
+  LaneMask *arrived = &state->at_barrier[barrier_number(warp, instruction)];
+  unsigned expected = expected_warps(warp, instruction);
+  if (*arrived && expected != state->barrier_warps)
+    warp_fault(warp, ANY_LANE, "the lanes of a warp disagree on a barrier's thread count");
+  state->barrier_warps = expected;
+  *arrived |= warp->active;
   park(warp, resume_barrier);
 }
 

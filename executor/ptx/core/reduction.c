@@ -2,11 +2,11 @@
 #include "executor/common/soft.h"
 #include "executor/ptx/core/core.h"
 
+// NaNs are as measured on an H100, where only double precision keeps a payload.
+enum { F64_QUIET_BIT = 51 };
+
 static uint64_t add_floats(const SoftFormat *format, uint64_t a, uint64_t b) {
-  // Only double precision keeps a NaN's payload.
-  const uint64_t quiet_bit = UINT64_C(1) << 51, invalid = UINT64_C(0xfff8) << 48;
-  if (format == &soft_f64 && (soft_is_nan(format, a) || soft_is_nan(format, b)))
-    return (soft_is_nan(format, b) ? b : a) | quiet_bit;
+  const uint64_t invalid = UINT64_C(0xfff8) << 48;
   SoftNumber sum = soft_add(soft_decode(format, a), soft_decode(format, b), SOFT_NEAREST_EVEN);
   return format == &soft_f64 && sum.kind == SOFT_NAN ? invalid : soft_encode(format, sum, SOFT_NEAREST_EVEN);
 }
@@ -40,7 +40,7 @@ static uint64_t reduce_integers(Reduction reduction, uint64_t a, uint64_t b, uin
   return results[reduction];
 }
 
-uint64_t reduce_pair(Reduction reduction, PtxType type, uint64_t old, uint64_t operand, bool flush) {
+uint64_t reduce_pair(Reduction reduction, PtxType type, uint64_t old, uint64_t operand, bool in_global) {
   static const SoftFormat *const formats[PTX_TYPE_COUNT] = {[PTX_F16] = &soft_f16,   [PTX_F16X2] = &soft_f16,
                                                             [PTX_BF16] = &soft_bf16, [PTX_BF16X2] = &soft_bf16,
                                                             [PTX_F32] = &soft_f32,   [PTX_F64] = &soft_f64};
@@ -50,7 +50,9 @@ uint64_t reduce_pair(Reduction reduction, PtxType type, uint64_t old, uint64_t o
   if (type == PTX_F16X2 || type == PTX_BF16X2)
     return reduce_floats(reduction, format, a >> 16, b >> 16) << 16 |
            reduce_floats(reduction, format, a & 0xffff, b & 0xffff);
-  if (type != PTX_F32 || !flush) return reduce_floats(reduction, format, a, b);
+  if (type == PTX_F64 && (soft_is_nan(format, a) || soft_is_nan(format, b)))
+    return (soft_is_nan(format, b) ? b : a) | (uint64_t)!in_global << F64_QUIET_BIT;
+  if (type != PTX_F32 || !in_global) return reduce_floats(reduction, format, a, b);
   a = soft_flush_subnormal(format, a);
   b = soft_flush_subnormal(format, b);
   return soft_flush_subnormal(format, reduce_floats(reduction, format, a, b));

@@ -19,5 +19,5 @@ typedef enum {
 #define REDUCTION_NAMES "add|min|max|and|or|xor|inc|dec|exch"
 
 // The new value, for a type of up to 64 bits. Floating-point types take only add, min and max.
-// `flush` flushes subnormal .f32 operands and sums, as an addition in global memory does.
-uint64_t reduce_pair(Reduction, PtxType, uint64_t old, uint64_t operand, bool flush);
+// An addition `in_global` memory flushes subnormal .f32 operands and sums, and leaves an .f64 NaN signalling.
+uint64_t reduce_pair(Reduction, PtxType, uint64_t old, uint64_t operand, bool in_global);
