@@ -43,6 +43,7 @@ add_library(worker STATIC ${worker_sources})
 target_link_libraries(worker PUBLIC cases executor)
 add_executable(warpcheck-worker suite/worker/main.c)
 target_link_libraries(warpcheck-worker PRIVATE worker)
+include(cmake/cudart.cmake)
 
 add_custom_target(expected COMMAND warpcheck-worker write-expected "${PROJECT_SOURCE_DIR}/expected" VERBATIM
                   COMMENT "Writing expected/ from the references")

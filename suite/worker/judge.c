@@ -4,6 +4,7 @@
 #include "suite/worker/compare.h"
 #include "suite/worker/expected.h"
 #include "suite/worker/focus.h"
+#include "suite/worker/program.h"
 #include "suite/worker/run_trial.h"
 
 #include <stdio.h>
@@ -137,6 +138,10 @@ static void log_instructions(Hearing *hearing) {
 void judge_case(LoadedCode *code, const PlanCase *planned, const JudgeOptions *options, Outcome *outcome) {
   if (planned->action == ACTION_SETTLED) {
     conclude(outcome, planned->verdict, planned->stage, "%s", planned->detail);
+    return;
+  }
+  if (planned->action == ACTION_PROGRAM) {
+    judge_program(code->gpu, planned, options, outcome);
     return;
   }
   load_code(code, planned);

@@ -1,5 +1,6 @@
 // warpcheck-worker: everything that happens to a case after its code is built. The runner and bundles start it.
 #include "suite/worker/expected.h"
+#include "suite/worker/program_process.h"
 #include "suite/worker/results.h"
 #include "suite/worker/trial_dump.h"
 
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 static const char usage[] = "usage: warpcheck-worker run PLAN [--on auto|cpu|gpu] [--timeout SECONDS] [--json FILE]\n"
+                            "       warpcheck-worker exec ARCH|'' PROGRAM [ARGUMENT...]\n"
                             "       warpcheck-worker list | gpu\n"
                             "       warpcheck-worker trial CASE INDEX WAVE_SIZE FAST_MATH [FOCUS]\n"
                             "       warpcheck-worker write-expected|check-expected FOLDER [FAMILY]";
@@ -126,9 +128,16 @@ static int print_trial(char **arguments) {
   return 0;
 }
 
+static _Noreturn void execute(const char *arch, char **command) {
+  if (!preload_stand_in(*arch ? arch : NULL)) die("cannot preload the stand-in runtime: %s", strerror(errno));
+  execvp(command[0], command);
+  die("cannot start %s: %s", command[0], strerror(errno));
+}
+
 int main(int argc, char **argv) {
   const char *command = argc > 1 ? argv[1] : "";
   if (strcmp(command, "run") == 0) return run(argc - 1, argv + 1);
+  if (strcmp(command, "exec") == 0 && argc >= 4) execute(argv[2], argv + 3);
   if (strcmp(command, "list") == 0) return list_cases();
   if (strcmp(command, "gpu") == 0) return name_gpu();
   if (strcmp(command, "trial") == 0 && argc >= 6) return print_trial(argv + 2);

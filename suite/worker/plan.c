@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 6 };
+enum { MAX_FIELDS = 7 };
 
 typedef struct {
   Plan plan;
@@ -58,10 +58,11 @@ static void read_code(Reader *reader, char **fields) {
 static PlanCase *add_case(Reader *reader, const char *name, Action action) {
   Plan *plan = &reader->plan;
   if (!plan->configs.count) damaged(reader, "a case has no configuration");
-  if (!plan->codes.count && action != ACTION_SETTLED) damaged(reader, "a case has no code");
+  bool has_code = action == ACTION_RUN || action == ACTION_BUILD;
+  if (!plan->codes.count && has_code) damaged(reader, "a case has no code");
   PUSH(plan->cases, (PlanCase){.name = name,
                                .config = plan->configs.items[plan->configs.count - 1],
-                               .code = action == ACTION_SETTLED ? NULL : plan->codes.items[plan->codes.count - 1],
+                               .code = has_code ? plan->codes.items[plan->codes.count - 1] : NULL,
                                .action = action});
   return &plan->cases.items[plan->cases.count - 1];
 }
@@ -75,6 +76,32 @@ static void read_settled(Reader *reader, char **fields) {
   planned->verdict = index_of(reader, fields[1], verdict_names, VERDICT_COUNT);
   planned->stage = index_of(reader, fields[2], stage_names, STAGE_COUNT);
   planned->detail = fields[3];
+}
+
+static void read_program(Reader *reader, char **fields) {
+  PlanProgram *program = allocate_zeroed(1, sizeof *program);
+  *program = (PlanProgram){.command = resolve_path(reader, fields[1]),
+                           .code = resolve_path(reader, fields[2]),
+                           .reference = resolve_path(reader, fields[3]),
+                           .runtime = resolve_path(reader, fields[4]),
+                           .seconds = strtod(fields[5], NULL)};
+  add_case(reader, fields[0], ACTION_PROGRAM)->program = program;
+}
+
+static PlanProgram *last_program(const Reader *reader) {
+  size_t count = reader->plan.cases.count;
+  if (!count || !reader->plan.cases.items[count - 1].program) damaged(reader, "a directive has no program");
+  return reader->plan.cases.items[count - 1].program;
+}
+
+static void read_check(Reader *reader, char **fields) {
+  PlanProgram *program = last_program(reader);
+  PUSH(program->checks, (CodeCheck){fields[0], fields[1]});
+}
+
+static void read_xfail(Reader *reader, char **fields) {
+  (void)fields;
+  last_program(reader)->expected_to_fail = true;
 }
 
 static void read_issue(Reader *reader, char **fields) {
@@ -95,7 +122,8 @@ static const struct {
   void (*read)(Reader *, char **fields);
 } records[] = {
     {"config", 5, read_config},   {"code", 4, read_code},   {"run", 1, read_run}, {"build", 2, read_build},
-    {"settled", 4, read_settled}, {"issue", 5, read_issue}, {"end", 0, read_end},
+    {"settled", 4, read_settled}, {"issue", 5, read_issue}, {"end", 0, read_end}, {"program", 6, read_program},
+    {"check", 2, read_check},     {"xfail", 0, read_xfail},
 };
 
 static void read_record(Reader *reader, char *line) {
@@ -122,8 +150,21 @@ Plan read_plan(const char *path) {
   return reader.plan;
 }
 
+static void free_program(PlanProgram *program) {
+  if (!program) return;
+  free(program->command);
+  free(program->code);
+  free(program->reference);
+  free(program->runtime);
+  free(program->checks.items);
+  free(program);
+}
+
 void free_plan(Plan *plan) {
-  for (size_t i = 0; i < plan->cases.count; i++) free(plan->cases.items[i].issues.items);
+  for (size_t i = 0; i < plan->cases.count; i++) {
+    free(plan->cases.items[i].issues.items);
+    free_program(plan->cases.items[i].program);
+  }
   for (size_t i = 0; i < plan->configs.count; i++) free(plan->configs.items[i]);
   for (size_t i = 0; i < plan->codes.count; i++) {
     PlanCode *code = plan->codes.items[i];

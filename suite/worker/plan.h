@@ -6,6 +6,9 @@
 //   run CASE                                     check its code, run it and compare
 //   build CASE REASON                            check its code only
 //   settled CASE VERDICT STAGE DETAIL            it never got as far as the worker
+//   program CASE COMMAND CODE REFERENCE RUNTIME SECONDS   a whole program: see PlanProgram
+//   check KERNEL INSTRUCTION                     a CHECK-CODE line of the program before it
+//   xfail                                        that program is expected to fail
 //   issue ID VERDICT STAGE ON SIGNATURE          a known issue of the case before it
 //   end                                          without it, the plan was cut short
 #pragma once
@@ -31,12 +34,28 @@ typedef struct {
   const char *signature; // a POSIX extended regular expression
 } KnownIssue;
 
-typedef enum { ACTION_RUN, ACTION_BUILD, ACTION_SETTLED } Action;
+typedef struct {
+  const char *kernel, *instructions;
+} CodeCheck;
+
+// Its paths are NULL where there is none.
+typedef struct {
+  char *command;   // to run: the program, or a script of RUN lines
+  char *code;      // the object or program that the checks read
+  char *reference; // what the command must print; without one, it must exit with 0
+  char *runtime;   // NVIDIA's runtime library, for a GPU
+  double seconds;  // unless 0, replaces the worker's time limit
+  VECTOR(CodeCheck) checks;
+  bool expected_to_fail;
+} PlanProgram;
+
+typedef enum { ACTION_RUN, ACTION_BUILD, ACTION_SETTLED, ACTION_PROGRAM } Action;
 
 typedef struct {
   const char *name;
   const PlanConfig *config;
   const PlanCode *code;
+  PlanProgram *program;
   Action action;
   Verdict verdict; // for a settled case
   Stage stage;
