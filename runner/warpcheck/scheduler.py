@@ -42,6 +42,7 @@ class RunOptions:
     retries: int = 0
     focus: str | None = None  # see suite/worker/focus.h
     shortcuts: bool = True  # the cache, reused results and precompiled headers
+    reuse: bool = True  # off where a case is not built and judged as the suite has it
 
 
 def stem_of(job: Job, folder: Path) -> Path:
@@ -83,7 +84,7 @@ class _Runner:
         self._gpu_slots = threading.Semaphore(options.gpu_jobs)
         # Reused results leave no files behind, and say nothing of a GPU.
         reusable = options.shortcuts and options.on == "cpu" and not (options.keep or options.instruction_logs)
-        self._memory = ResultMemory(options.issues, options.timeout) if reusable else None
+        self._memory = ResultMemory(options.issues, options.timeout) if reusable and options.reuse else None
         self._precompiled = PrecompiledHeaders(scratch, options.timeout or DEFAULT_TIMEOUT)
         self._jobs_in: Counter[str] = Counter()
         self.reused: list[int] = []  # how many results, each time; appending is safe from any thread

@@ -38,7 +38,7 @@ def _building(specimen: Specimen, job: KernelJob) -> _Demonstration:
     config, case, failure = job.config, job.cases[0], specimen.failure
     assembly, binary = ("repro.s", "repro.o") if config.family.target == "amd" else ("repro.ptx", "repro.cubin")
     compile_only = shlex.join(config.device_command([SOURCE_NAME, "-o", assembly], job.file.features))
-    steps = [compile_only.replace(f" {shlex.join(['-I', str(KERNELS)])}", "")]
+    steps = [compile_only.replace(f" {shlex.join(['-I', config.option_value(KERNELS)])}", "")]
     if failure.stage == "assemble":
         steps.append(shlex.join(config.assemble_command(Path(assembly), Path(binary))))
     expectation = "This should build without a message."

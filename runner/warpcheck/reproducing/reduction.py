@@ -12,6 +12,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpcheck import process
+from warpcheck.building.precompiled import PrecompiledHeaders
+from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.console import note
 from warpcheck.errors import SetupError
 from warpcheck.reproducing.host import failing_trial_index
@@ -40,8 +42,20 @@ class Reduction:
 
 
 def _strict(config: Config) -> Config:
-    chain = config.toolchain
-    return replace(config, toolchain=replace(chain, extra_flags=(*chain.extra_flags, *config.family.strict)))
+    return config.with_flags(config.family.strict)
+
+
+def _with_precompiled_headers(reduction: Reduction, folder: Path) -> Reduction:
+    """They save most of each try. The result is checked without them."""
+    specimen, headers = reduction.specimen, PrecompiledHeaders(folder, DEFAULT_TIMEOUT)
+
+    def faster(config: Config) -> Config:
+        usable = config.family.features.keys().isdisjoint(specimen.job.file.features)
+        return config.with_flags(headers.arguments(config)) if usable else config
+
+    job = replace(specimen.job, config=faster(specimen.job.config))
+    quick = Reduction(replace(specimen, job=job), list(map(faster, reduction.good)))
+    return quick if quick.accepts(specimen.source) else reduction
 
 
 def _focused(specimen: Specimen) -> Specimen:
@@ -74,7 +88,7 @@ def plan_reduction(specimen: Specimen, good_axes: dict[str, str]) -> Reduction:
 
 def _write_test(reduction: Reduction, folder: Path) -> Path:
     state, script = folder / "reduction.pickle", folder / "interesting.sh"
-    state.write_bytes(pickle.dumps(reduction))
+    state.write_bytes(pickle.dumps(_with_precompiled_headers(reduction, folder)))
     script.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, '-m', __name__, str(state)])}\n")
     script.chmod(0o755)
     return script

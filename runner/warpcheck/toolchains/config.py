@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -82,6 +82,9 @@ class Config:
     @property
     def _flag_sets(self) -> list[FlagSet]:
         return [self.family.flags[name] for name in self.flags]
+
+    def with_flags(self, flags: Sequence[str]) -> "Config":
+        return replace(self, toolchain=replace(self.toolchain, extra_flags=(*self.toolchain.extra_flags, *flags)))
 
     def expand(self, arguments: Iterable[str]) -> list[str]:
         chain = self.toolchain

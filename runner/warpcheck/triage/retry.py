@@ -20,9 +20,7 @@ def _verdicts(attempt: Attempt, job: Job, results: Sequence[Result], place: str)
 
 
 def _without_ptxas_optimiser(job: Job) -> Job:
-    chain = job.config.toolchain
-    flags = (*chain.extra_flags, job.config.family.assembler_options[0], "-O0")
-    return replace(job, config=replace(job.config, toolchain=replace(chain, extra_flags=flags)))
+    return replace(job, config=job.config.with_flags([job.config.family.assembler_options[0], "-O0"]))
 
 
 def retry_failures(job: Job, results: Sequence[Result], place: str, times: int, attempt: Attempt) -> None:

@@ -3,9 +3,7 @@ issues excuse nothing here."""
 
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from warpcheck.building.identity import compiler_identity
 from warpcheck.errors import SetupError
 from warpcheck.results import GOES_WRONG, Result
 from warpcheck.scheduler import RunOptions, run_jobs
@@ -30,7 +28,6 @@ class Subject:
 
     def config(self, **changes: str) -> Config:
         """`changes` replace axes. Raises SetupError for a toolchain that is missing or builds nothing."""
-        compiler_identity.cache_clear()  # it may have been rebuilt in place
         axes = self.matrix.model_dump() | {axis: [value] for axis, value in changes.items()}
         selection = resolve(Matrix.model_validate(axes), self.chosen | set(changes), self.fetch, self.options.timeout)
         if failure := next(iter(selection.broken.values()), None):
@@ -43,8 +40,8 @@ class Subject:
         (job,) = select_jobs(Selection([config], {}), re.compile(f"^{re.escape(self.case)}$"))
         return job
 
-    def run(self, job: Job, keep: Path | None = None) -> Result:
-        results = run_jobs([job], replace(self.options, keep=keep))
+    def run(self, job: Job) -> Result:
+        results = run_jobs([job], replace(self.options, reuse=False))
         if results.incomplete:
             raise KeyboardInterrupt
         return results.results[0]
