@@ -86,7 +86,7 @@ static void expect_element(Trial *trial, Buffer *d, size_t index, DotProduct dot
   }
   DotFormat format = dot_format(product);
   Estimate estimate = float_dot_product(&format, dot.a, dot.b, dot.k, dot.c);
-  if (trial->index == TRIAL_EXACT) {
+  if (kind_of_trial(trial, product) == TRIAL_EXACT) {
     if (isinf(estimate.bound) || number_value(d->type, number_bits(d->type, estimate.value)) != estimate.value)
       die("the exact trial of a %zux%zux%zu product is not exact", product->m, product->n, product->k);
     bool negative_zero = estimate.value == 0 && product->rounding == ROUND_rm; // how sums cancel in that mode

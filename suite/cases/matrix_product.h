@@ -36,6 +36,7 @@ struct MatrixProduct {
   size_t m, n, k;
   MatrixFormat a, b, c, d; // `c` counts only with ADDEND_APART
   Addend addend;
+  bool always_exact; // every trial is like trial 0
 
   Combine combine; // for integers
   bool saturate;

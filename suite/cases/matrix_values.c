@@ -88,9 +88,10 @@ static double single_product_float(const Element *element) {
 }
 
 static Draw *choose_draw(const Trial *trial, const MatrixProduct *product) {
-  if (!is_float(product->d.type)) return trial->index == TRIAL_EDGES ? integer_near_limit : moderate_integer;
-  if (trial->index == TRIAL_EDGES) return trial->conditions.fast_math ? single_product_float : edge_float;
-  return trial->index == TRIAL_EXACT ? exact_float : bounded_float;
+  int kind = kind_of_trial(trial, product);
+  if (!is_float(product->d.type)) return kind == TRIAL_EDGES ? integer_near_limit : moderate_integer;
+  if (kind == TRIAL_EDGES) return trial->conditions.fast_math ? single_product_float : edge_float;
+  return kind == TRIAL_EXACT ? exact_float : bounded_float;
 }
 
 static double *draw_matrix(Draw *draw, Element element, size_t rows, size_t columns, Layout layout) {

@@ -10,6 +10,10 @@ typedef struct {
 
 enum { TRIAL_EXACT, TRIAL_EDGES, TRIAL_BOUNDED };
 
+static inline int kind_of_trial(const Trial *trial, const MatrixProduct *product) {
+  return product->always_exact ? TRIAL_EXACT : trial->index;
+}
+
 static inline DotFormat dot_format(const MatrixProduct *product) {
   return (DotFormat){product->a.type, product->b.type,       product->c.type,
                      product->d.type, product->accumulation, product->rounding};
