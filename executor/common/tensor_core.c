@@ -124,24 +124,30 @@ VECTORIZED void tensor_core_multiply(TensorCore core, const TensorProduct *produ
   }
 }
 
-// Placed at the top of a double's fraction, a finite magnitude differs from its value only by the two biases.
-void tensor_decode(const SoftFormat *format, const uint64_t *bits, double *values, unsigned count) {
-  int width = format->exponent_bits + format->fraction_bits, shift = DOUBLE_FRACTION_BITS - format->fraction_bits;
-  uint64_t magnitudes = (UINT64_C(1) << width) - 1, top = magnitudes >> format->fraction_bits << format->fraction_bits;
+// Placed at the top of a double's fraction, a finite magnitude differs from its value only by the two biases. The top
+// binade, where infinities and NaNs may be, is then done again the slow way.
+VECTORIZED void tensor_decode(const SoftFormat *format, const uint64_t *restrict bits, double *restrict values) {
+  uint64_t width = format->exponent_bits + format->fraction_bits, shift = DOUBLE_FRACTION_BITS - format->fraction_bits;
+  uint64_t padding = format->padding_bits, magnitudes = (UINT64_C(1) << width) - 1, carries = 0;
+  uint64_t binade = UINT64_C(1) << format->fraction_bits;
   double rebias = power_of_two(DOUBLE_BIAS - bias_of(format));
-  for (unsigned i = 0; i < count; i++) {
-    uint64_t fields = bits[i] >> format->padding_bits, magnitude = fields & magnitudes;
-    values[i] = magnitude < top ? from_bits(fields >> width << 63 | magnitude << shift) * rebias
-                                : soft_to_double(format, bits[i]);
+  for (unsigned i = 0; i < TENSOR_BATCH; i++) {
+    uint64_t fields = bits[i] >> padding, magnitude = fields & magnitudes;
+    values[i] = from_bits(fields >> width << 63 | magnitude << shift) * rebias;
+    carries |= magnitude + binade;
   }
+  for (unsigned i = 0; carries > magnitudes && i < TENSOR_BATCH; i++)
+    if ((bits[i] >> padding & magnitudes) + binade > magnitudes) values[i] = soft_to_double(format, bits[i]);
 }
 
-void tensor_encode(const SoftFormat *format, const double *values, uint64_t *bits, unsigned count) {
-  int width = format->exponent_bits + format->fraction_bits, shift = DOUBLE_FRACTION_BITS - format->fraction_bits;
+VECTORIZED void tensor_encode(const SoftFormat *format, const double *restrict values, uint64_t *restrict bits) {
+  uint64_t width = format->exponent_bits + format->fraction_bits, shift = DOUBLE_FRACTION_BITS - format->fraction_bits;
+  uint64_t carries = 0;
   double rebias = power_of_two(bias_of(format) - DOUBLE_BIAS);
-  for (unsigned i = 0; i < count; i++) {
-    uint64_t fields = bits_of(values[i]) >> 63 << width | bits_of(fabs(values[i]) * rebias) >> shift;
-    bits[i] =
-        isfinite(values[i]) ? fields << format->padding_bits : soft_from_double(format, values[i], SOFT_NEAREST_EVEN);
+  for (unsigned i = 0; i < TENSOR_BATCH; i++) {
+    bits[i] = bits_of(values[i]) >> 63 << width | bits_of(fabs(values[i]) * rebias) >> shift;
+    carries |= bits_of(fabs(values[i])) + (UINT64_C(1) << DOUBLE_FRACTION_BITS);
   }
+  for (unsigned i = 0; carries >> 63 && i < TENSOR_BATCH; i++)
+    if (!isfinite(values[i])) bits[i] = soft_from_double(format, values[i], SOFT_NEAREST_EVEN);
 }

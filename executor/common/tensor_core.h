@@ -33,6 +33,8 @@ static inline unsigned tensor_b_row(const TensorProduct *product, unsigned row, 
   return product->b_row_of ? product->b_row_of[row * product->k + i] : i;
 }
 
-// soft_to_double() and its inverse, faster. The inverse takes only values that the format holds, or a NaN.
-void tensor_decode(const SoftFormat *, const uint64_t *bits, double *values, unsigned count);
-void tensor_encode(const SoftFormat *, const double *values, uint64_t *bits, unsigned count);
+// soft_to_double() and its inverse, faster, for a batch of values. The inverse is for accumulators: it takes only
+// values that the format holds, or a NaN.
+enum { TENSOR_BATCH = 32 };
+void tensor_decode(const SoftFormat *, const uint64_t *restrict bits, double *restrict values);
+void tensor_encode(const SoftFormat *, const double *restrict values, uint64_t *restrict bits);

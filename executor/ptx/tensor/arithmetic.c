@@ -17,6 +17,7 @@ static const double *b_row(const TensorProduct *product, unsigned row, unsigned 
 static double *d_row(const TensorProduct *product, unsigned row) { return product->d + row * product->n; }
 
 static double rounded(const SoftFormat *format, double value) {
+  if (format == &soft_f32) return (float)value;
   return soft_to_double(format, soft_from_double(format, value, SOFT_NEAREST_EVEN));
 }
 

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+_Static_assert((int)TENSOR_BATCH == WARP_SIZE, "one element of every lane is converted at a time");
+
 // Gives `offsets` one more bit, whose step is `step`.
 static void add_bit(uint16_t *offsets, unsigned *count, unsigned step) {
   for (unsigned i = 0; i < *count; i++) offsets[*count + i] = offsets[i] + step;
@@ -59,20 +61,22 @@ bool tile_fragment(Fragment *fragment, unsigned bits, Steps steps, Tiling tiling
 
 static uint64_t element_mask(const Fragment *fragment) { return UINT64_MAX >> (64 - fragment->bits); }
 
-void read_element(const Warp *warp, const PtxOperand *registers, const Fragment *fragment, unsigned element, Row bits) {
-  unsigned position = element * fragment->bits, shift = position % register_bits(fragment);
+VECTORIZED void read_element(const Warp *warp, const PtxOperand *registers, const Fragment *fragment, unsigned element,
+                             Row bits) {
+  uint64_t position = element * fragment->bits, shift = position % register_bits(fragment);
   const uint64_t *row = read_row(warp, &registers[position / register_bits(fragment)]), mask = element_mask(fragment);
   FOR_ALL_LANES(lane) bits[lane] = row[lane] >> shift & mask;
 }
 
-void write_fragment(Warp *warp, const PtxOperand *registers, const Fragment *fragment, Row elements[]) {
+VECTORIZED void write_fragment(Warp *warp, const PtxOperand *registers, const Fragment *fragment, Row elements[]) {
   unsigned share = register_bits(fragment) / fragment->bits;
   uint64_t mask = element_mask(fragment);
   for (unsigned r = 0; r < fragment->registers; r++) {
     Row packed = {0};
     for (unsigned i = 0; i < share; i++) {
       const uint64_t *element = elements[(r * share + i) % fragment->elements];
-      FOR_ALL_LANES(lane) packed[lane] |= (element[lane] & mask) << i * fragment->bits;
+      const uint64_t shift = i * fragment->bits;
+      FOR_ALL_LANES(lane) packed[lane] |= (element[lane] & mask) << shift;
     }
     write_row(warp, &registers[r], packed);
   }
@@ -86,8 +90,8 @@ Encoding encoding_of(PtxType type) {
   return (Encoding){.format = formats[type], .is_signed = ptx_type_is_signed(type)};
 }
 
-void read_matrix(const Warp *warp, const PtxOperand *registers, const Fragment *fragment, Encoding encoding,
-                 double *matrix) {
+VECTORIZED void read_matrix(const Warp *warp, const PtxOperand *registers, const Fragment *fragment, Encoding encoding,
+                            double *matrix) {
   int64_t sign = encoding.is_signed ? INT64_C(1) << (fragment->bits - 1) : 0;
   for (unsigned element = 0; element < fragment->elements; element++) {
     Row bits;
@@ -95,21 +99,21 @@ void read_matrix(const Warp *warp, const PtxOperand *registers, const Fragment *
     read_element(warp, registers, fragment, element, bits);
     FOR_ALL_LANES(lane) bits[lane] >>= encoding.shift;
     if (encoding.format)
-      tensor_decode(encoding.format, bits, values, WARP_SIZE);
+      tensor_decode(encoding.format, bits, values);
     else
       FOR_ALL_LANES(lane) values[lane] = (double)(((int64_t)bits[lane] ^ sign) - sign);
     FOR_ALL_LANES(lane) matrix[fragment_index(fragment, lane, element)] = values[lane];
   }
 }
 
-void write_matrix(Warp *warp, const PtxOperand *registers, const Fragment *fragment, Encoding encoding,
-                  const double *matrix) {
+VECTORIZED void write_matrix(Warp *warp, const PtxOperand *registers, const Fragment *fragment, Encoding encoding,
+                             const double *matrix) {
   Row elements[MAX_FRAGMENT_ELEMENTS];
   for (unsigned element = 0; element < fragment->elements; element++) {
     double values[WARP_SIZE];
     FOR_ALL_LANES(lane) values[lane] = matrix[fragment_index(fragment, lane, element)];
     if (encoding.format)
-      tensor_encode(encoding.format, values, elements[element], WARP_SIZE);
+      tensor_encode(encoding.format, values, elements[element]);
     else
       FOR_ALL_LANES(lane) elements[element][lane] = (uint64_t)(int64_t)values[lane];
   }
