@@ -28,7 +28,7 @@ ACCUMULATOR_KINDS(ELEMENTS_KERNEL)
 FRAGMENT_KINDS(GEMM_KERNEL)
 
 // Which element a lane holds is unspecified, so in these all the elements are equal.
-#define DIVERGENT_KERNELS(m, n, k, input, accumulator, modifier, pattern) \
+#define DIVERGENT_KERNEL(m, n, k, input, accumulator, modifier, pattern) \
   KERNEL(divergent_mma_##input##_##accumulator##_##pattern, \
          (volatile u32 *marks, const void *a, const void *b, const void *c, MEMORY_TYPE(accumulator) *d), \
          DECLARE_FRAGMENTS(m, n, k, input, accumulator); \
@@ -36,9 +36,19 @@ FRAGMENT_KINDS(GEMM_KERNEL)
          FILL(b, input); \
          FILL(c, accumulator); \
          USE_##pattern(API_MMA##modifier(c_fragment, a_fragment, b_fragment, c_fragment), \
-                       d[threadIdx.x] = c_fragment.x[0])) \
-  KERNEL(divergent_load_##input##_##accumulator##_##pattern, \
-         (volatile u32 *marks, const void *c, MEMORY_TYPE(accumulator) *d), \
-         ACCUMULATOR(m, n, k, accumulator) c_fragment; \
-         USE_##pattern(LOAD(c, accumulator, n, wmma::mem_row_major), d[threadIdx.x] = c_fragment.x[0]))
-DIVERGENT_FORMS(DIVERGENT_KERNELS)
+                       d[threadIdx.x] = c_fragment.x[0]))
+DIVERGENT_FORMS(DIVERGENT_KERNEL)
+
+#define TRANSPOSED_a(m, n, k, type) A_FRAGMENT(m, n, k, type, col)
+#define TRANSPOSED_b(m, n, k, type) B_FRAGMENT(m, n, k, type, row)
+#define TRANSPOSED_c ACCUMULATOR
+#define TRANSPOSED_LOAD_a(m, n, type) LOAD(a, type, m)
+#define TRANSPOSED_LOAD_b(m, n, type) LOAD(b, type, n)
+#define TRANSPOSED_LOAD_c(m, n, type) LOAD(c, type, m, wmma::mem_col_major)
+
+#define DIVERGENT_LOAD_KERNEL(m, n, k, matrix, type, pattern) \
+  KERNEL(divergent_load_##matrix##_##type##_##pattern, \
+         (volatile u32 *marks, const void *matrix, MEMORY_TYPE(type) *d), \
+         TRANSPOSED_##matrix(m, n, k, type) matrix##_fragment; \
+         USE_##pattern(TRANSPOSED_LOAD_##matrix(m, n, type), d[threadIdx.x] = matrix##_fragment.x[0]))
+DIVERGENT_LOADS(DIVERGENT_LOAD_KERNEL)

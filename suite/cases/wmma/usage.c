@@ -51,14 +51,20 @@ static void prepare_divergent_mma(Trial *trial, const void *parameters) {
   prepare_matrix_product(trial, &product);
 }
 
+typedef struct {
+  Type type;
+  size_t count;
+  unsigned final_mark;
+} DivergentLoad;
+
 static void prepare_divergent_load(Trial *trial, const void *parameters) {
-  const Divergent *divergent = parameters;
-  add_divergence_marks(trial, divergent->final_mark);
-  Buffer *c = add_buffer(trial, "c", ROLE_INPUT, divergent->form.c, divergent->form.m * divergent->form.n);
-  Buffer *d = add_buffer(trial, "d", ROLE_OUTPUT, c->type, trial->conditions.wave_size);
-  double value = small_integer(trial);
-  for (size_t i = 0; i < c->count; i++) set_value(c, i, value);
-  for (size_t lane = 1; lane < d->count; lane += 2) expect_value(d, lane, value);
+  const DivergentLoad *load = parameters;
+  add_divergence_marks(trial, load->final_mark);
+  Buffer *matrix = add_buffer(trial, "matrix", ROLE_INPUT, load->type, load->count);
+  Buffer *d = add_buffer(trial, "d", ROLE_OUTPUT, load->type, trial->conditions.wave_size);
+  uint64_t bits = random_float(&trial->random, load->type, -4, 4);
+  for (size_t i = 0; i < matrix->count; i++) set_bits(matrix, i, bits);
+  for (size_t lane = 1; lane < d->count; lane += 2) expect_bits(d, lane, bits);
 }
 
 #define FILL_CASES(m, n, k, input, accumulator) \
@@ -66,12 +72,11 @@ static void prepare_divergent_load(Trial *trial, const void *parameters) {
   FILL_CASE(USAGE_NAME(fill_b, m, n, k, input, accumulator), fill_b, m, n, k, input, accumulator, ) \
   FILL_CASE(USAGE_NAME(fill_c, m, n, k, input, accumulator), fill_c, m, n, k, input, accumulator, )
 
-#define LOAD_C_TEXT(m, n, k, accumulator) WMMA_TRANSFER_TEXT("load.c", row, m, n, k, "", accumulator)
-
 #define ELEMENTS_CASE(m, n, k, input, accumulator) \
   {TEXT_OF(USAGE_NAME(elements, m, n, k, input, accumulator)), \
    WMMA_FEATURE_##input, \
-   LOAD_C_TEXT(m, n, k, accumulator) " " WMMA_TRANSFER_TEXT("store.d", col, m, n, k, "", accumulator), \
+   WMMA_TRANSFER_TEXT("load.c", row, m, n, k, "", accumulator) " " \
+   WMMA_TRANSFER_TEXT("store.d", col, m, n, k, "", accumulator), \
    NULL, \
    prepare_elements, \
    &(const TensorForm)PLAIN_FORM(m, n, k, input, accumulator, ), \
@@ -87,24 +92,34 @@ static void prepare_divergent_load(Trial *trial, const void *parameters) {
                           GEMM_WARP_STEPS * m, GEMM_WARP_STEPS * n}, \
    PRODUCT_TRIALS(TYPE_##accumulator)},
 
-#define DIVERGENT_CASE(operation, instruction, machine, m, n, k, input, accumulator, modifier, pattern) \
-  {"divergent_" #operation "_" #input "_" #accumulator "_" #pattern, \
+#define DIVERGENT_CASE(m, n, k, input, accumulator, modifier, pattern) \
+  {"divergent_mma_" #input "_" #accumulator "_" #pattern, \
    WMMA_FEATURE_##input, \
-   instruction, \
-   machine, \
-   prepare_divergent_##operation, \
+   PLAIN_MMA_TEXT(m, n, k, input, accumulator, modifier), \
+   MACHINE_##input, \
+   prepare_divergent_mma, \
    &(const Divergent){PLAIN_FORM(m, n, k, input, accumulator, modifier), FINAL_MARK_##pattern}, \
    4},
-#define DIVERGENT_CASES(m, n, k, input, accumulator, modifier, pattern) \
-  DIVERGENT_CASE(mma, PLAIN_MMA_TEXT(m, n, k, input, accumulator, modifier), MACHINE_##input, m, n, k, input, \
-                 accumulator, modifier, pattern) \
-  DIVERGENT_CASE(load, LOAD_C_TEXT(m, n, k, accumulator), NULL, m, n, k, input, accumulator, modifier, pattern)
+
+#define ELEMENTS_a(m, n, k) (m * k)
+#define ELEMENTS_b(m, n, k) (k * n)
+#define ELEMENTS_c(m, n, k) (m * n)
+
+#define DIVERGENT_LOAD_CASE(m, n, k, matrix, type, pattern) \
+  {"divergent_load_" #matrix "_" #type "_" #pattern, \
+   WMMA_FEATURE_##type, \
+   "wmma.load." #matrix SHAPE_TEXT(m, n, k) "." #type, \
+   NULL, \
+   prepare_divergent_load, \
+   &(const DivergentLoad){TYPE_##type, ELEMENTS_##matrix(m, n, k), FINAL_MARK_##pattern}, \
+   2},
 
 #define USAGE_CASES \
   FRAGMENT_KINDS(FILL_CASES) \
   ACCUMULATOR_KINDS(ELEMENTS_CASE) \
   FRAGMENT_KINDS(GEMM_CASE) \
-  DIVERGENT_FORMS(DIVERGENT_CASES)
+  DIVERGENT_FORMS(DIVERGENT_CASE) \
+  DIVERGENT_LOADS(DIVERGENT_LOAD_CASE)
 
 static const Case cases[] = {USAGE_CASES};
 DEFINE_CASES(wmma, usage, "cuda", cases);
