@@ -45,7 +45,8 @@
   BUILTIN_STEPS(BUILTINS_##input(m##M##n##N##k##K, d_type, c_type, modifier), input, d_type, c_type, modifier, of_a, \
                 of_b, of_c, of_d)
 #define BUILTIN_STEPS(...) CALL_BUILTINS(__VA_ARGS__)
-#define CALL_BUILTINS(load_a, load_b, load_c, multiply, store_d, input, d_type, c_type, modifier, of_a, of_b, of_c, of_d) \
+#define CALL_BUILTINS(load_a, load_b, load_c, multiply, store_d, input, d_type, c_type, modifier, of_a, of_b, of_c, \
+                      of_d) \
   BUILTIN_WORD(input) a_fragment[8], b_fragment[8]; \
   BUILTIN_WORD(c_type) c_fragment[8]; \
   BUILTIN_WORD(d_type) d_fragment[8]; \
