@@ -5,24 +5,17 @@
 #include "abi/call.def"
 #include "program.cuh"
 
-template <typename To, typename From> __device__ inline To same_bits(From from) {
-  To to;
-  __builtin_memcpy(&to, &from, sizeof to);
-  return to;
-}
-
-template <typename T> __device__ inline T from_word(u64 word) { return (T)word; }
-template <> __device__ inline f32 from_word<f32>(u64 word) { return same_bits<f32>((u32)word); }
-template <> __device__ inline f64 from_word<f64>(u64 word) { return same_bits<f64>(word); }
-template <typename T> __device__ inline u64 to_word(T value) { return value; }
-__device__ inline u64 to_word(f32 value) { return same_bits<u32>(value); }
-__device__ inline u64 to_word(f64 value) { return same_bits<u64>(value); }
+// A field lies at the start of its word. A signed one is extended to all of it, so that its sign shows.
+template <typename T> __device__ inline void put(T field, u64 *word) { *(T *)word = field; }
+template <> __device__ inline void put(s8 field, u64 *word) { *word = field; }
+template <> __device__ inline void put(s16 field, u64 *word) { *word = field; }
+template <> __device__ inline void put(s32 field, u64 *word) { *word = field; }
 
 // Each field has a row of words in the buffers, with a word for each thread.
 #define BITS(type, path, width) FIELD(type, path)
 
 #define FIELD(type, path) \
-  value path = from_word<type>(*words); \
+  value path = *(const type *)words; \
   words += ABI_THREADS;
 #define SHAPE(name, type, fields) \
   typedef UNWRAP type Shape_##name; \
@@ -32,7 +25,7 @@ __device__ inline u64 to_word(f64 value) { return same_bits<u64>(value); }
 #undef FIELD
 
 #define FIELD(type, path) \
-  *words = to_word((type)value path); \
+  put<type>(value path, words); \
   words += ABI_THREADS;
 #define SHAPE(name, type, fields) \
   __device__ inline void take_apart(const Shape_##name &value, u64 *words) { fields }
@@ -47,8 +40,8 @@ template <typename T> NOT_INLINED T produce(const u64 *words) {
   return value;
 }
 
-template <typename T> NOT_INLINED T first_of(T first, u8, T) { return first; }
-template <typename T> NOT_INLINED T last_of(T, u8, T last) { return last; }
+template <typename T> NOT_INLINED T first_of(T first, T) { return first; }
+template <typename T> NOT_INLINED T last_of(T, T last) { return last; }
 
 #define WAY_argument(name, T) \
   KERNEL(name, (u64 *d, const u64 *a), T value; build(value, a + threadIdx.x); receive(value, d + threadIdx.x))
@@ -60,8 +53,8 @@ template <typename T> NOT_INLINED T last_of(T, u8, T last) { return last; }
     T mine, neighbours; \
     build(mine, a + t); \
     build(neighbours, a + (t ^ 1)); \
-    T (*choose)(T, u8, T) = choices[t] ? last_of<T> : first_of<T>; \
-    take_apart(choose(mine, 0, neighbours), d + t); \
+    T (*choose)(T, T) = choices[t] ? last_of<T> : first_of<T>; \
+    take_apart(choose(mine, neighbours), d + t); \
   })
 #define WAY_parameter(name, T) KERNEL(name, (u64 *d, u8 first, T value), take_apart(value, d + first))
 
@@ -69,8 +62,10 @@ template <typename T> NOT_INLINED T last_of(T, u8, T last) { return last; }
 #define SHAPE(name, type, fields) WAYS(name)
 #include "abi/shapes.def"
 
-NOT_INLINED inline u32 fibonacci(u32 n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
-PROGRAM(recursion, d[t] = fibonacci(a[t] % 8))
+NOT_INLINED inline u32 fibonacci(u8 n, u32 unit) {
+  return n < 2 ? n * unit : fibonacci(n - 1, unit) + fibonacci(n - 2, unit);
+}
+PROGRAM(recursion, d[t] = fibonacci(t % 8, a[t]))
 
 NOT_INLINED inline u32 at_odd_depth(u32 n, u32 x);
 NOT_INLINED inline u32 at_even_depth(u32 n, u32 x) { return n ? at_odd_depth(n - 1, x) * 3 : x; }
@@ -85,9 +80,15 @@ NOT_INLINED inline void add_levels(u32 *total, u32 levels, u32 x) {
 }
 PROGRAM(recursion_with_locals, u32 total = t; add_levels(&total, t % 4, a[t]); d[t] = total)
 
+template <typename Bits, typename Float> __device__ inline Bits bits_of(Float value) {
+  Bits bits;
+  __builtin_memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
 NOT_INLINED inline u32 weigh(s8 a, u64 b, u16 c, f32 e, s16 f, f64 g, u8 h, s64 i, bool j, u32 k) {
-  return a + 3 * (u32)(b >> 32) + 5 * c + (u32)to_word(e) + 7 * f + (u32)(to_word(g) >> 32) + 11 * h + (u32)(i >> 40) +
-         (j ? k : 1);
+  return a + 3 * (u32)(b >> 32) + 5 * c + bits_of<u32>(e) + 7 * f + (u32)(bits_of<u64>(g) >> 32) + 11 * h +
+         (u32)(i >> 40) + (j ? k : 1);
 }
 PROGRAM(many_arguments, const u32 x = a[t];
         d[t] = weigh(x, (u64)x << 32, x, 1.5f, x >> 16, -2.0, x >> 8, (s64)((u64)x << 32), x & 1, t))

@@ -1,5 +1,5 @@
-// Atomic operations, in every spelling. Thread t works on cell where[t]: its own in one trial, and one that it
-// shares with many others in the next. The programs at the end hand plain data from thread to thread.
+// Atomic operations, in every spelling. Thread t works on cell MIDDLE + where[t]: its own in one trial, and
+// one that it shares with many others in the next. The programs at the end hand plain data from thread to thread.
 #include "warpcheck.cuh"
 
 #include "program.cuh"
@@ -15,14 +15,16 @@ struct alignas(16) Wide {
 #define REGISTER_f32 "f"
 #define REGISTER_f64 "d"
 
+#define MIDDLE (PROGRAM_THREADS / 2)
+
 #define IN_global(Cell, ...) \
-  Cell *p = &cells[where[t]]; \
+  Cell *p = cells + MIDDLE + where[t]; \
   __VA_ARGS__
 #define IN_shared(Cell, ...) \
   __shared__ Cell copies[PROGRAM_THREADS]; \
   copies[t] = cells[t]; \
   __syncthreads(); \
-  Cell *p = &copies[where[t]]; \
+  Cell *p = copies + MIDDLE + where[t]; \
   __VA_ARGS__; \
   __syncthreads(); \
   cells[t] = copies[t]
@@ -31,13 +33,13 @@ struct alignas(16) Wide {
   __shared__ Cell copies[PROGRAM_THREADS]; \
   if (t & 1) copies[t] = cells[t]; \
   __syncthreads(); \
-  Cell *p = (where[t] & 1 ? copies : cells) + where[t]; \
+  Cell *p = (where[t] & 1 ? copies : cells) + MIDDLE + where[t]; \
   __VA_ARGS__; \
   __syncthreads(); \
   if (t & 1) cells[t] = copies[t]
 
 #define ATOMIC(name, space, operation, type, count, Cell, returns, features, instructions, ...) \
-  KERNEL(name, (Cell *cells, Cell *olds, const Cell *b, const Cell *c, const u32 *where), \
+  KERNEL(name, (Cell *cells, Cell *olds, const Cell *b, const Cell *c, const s8 *where), \
          const u32 t = threadIdx.x; \
          const Cell x = b[t], y = c[t]; \
          Cell old = {}; \
@@ -78,7 +80,7 @@ LOCKED_SUM(builtin_lock, __atomic_exchange_n(&lock, 1, __ATOMIC_ACQUIRE), ,
     d[t] = words[t ^ 69] + ready; \
   })
 #define FENCED_MESSAGE(name, ...) \
-  MESSAGE(name, __VA_ARGS__; *(volatile u32 *)mine = 1, ready = *(volatile u32 *)theirs, __VA_ARGS__)
+  MESSAGE(name, __VA_ARGS__; *(volatile u32 *)mine = 0x10001, ready = *(volatile u32 *)theirs, __VA_ARGS__)
 #define PTX_FENCE(text) asm volatile(text ::: "memory")
 
 FENCED_MESSAGE(threadfence_block, __threadfence_block())
@@ -87,5 +89,5 @@ FENCED_MESSAGE(threadfence_system, __threadfence_system())
 FENCED_MESSAGE(ptx_fence_sc, PTX_FENCE("fence.sc.gpu;"))
 FENCED_MESSAGE(ptx_fence_acq_rel, PTX_FENCE("fence.acq_rel.cta;"))
 FENCED_MESSAGE(builtin_fence, __atomic_thread_fence(__ATOMIC_ACQ_REL))
-MESSAGE(ptx_release_acquire, asm volatile("st.release.cta.u32 [%0], 1;" ::"l"(mine) : "memory"),
+MESSAGE(ptx_release_acquire, asm volatile("st.release.cta.u32 [%0], 0x10001;" ::"l"(mine) : "memory"),
         asm volatile("ld.acquire.cta.u32 %0, [%1];" : "=r"(ready) : "l"(theirs) : "memory"), )

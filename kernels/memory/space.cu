@@ -4,8 +4,8 @@
 
 #include "program.cuh"
 
-template <int bytes, int alignment> struct alignas(alignment) Value {
-  u8 data[bytes];
+template <typename Element, int count, int alignment> struct alignas(alignment) Value {
+  Element data[count];
 };
 
 // `pick` is 0 or 1, from the input. Threads swap through shared memory, and index local memory at run time.
@@ -21,21 +21,20 @@ template <int bytes, int alignment> struct alignas(alignment) Value {
   *to = slots[0]
 #define THROUGH_generic \
   __shared__ T slots[SLOT_THREADS]; \
-  T local; \
-  T *slot = pick ? &slots[t] : &local; \
-  copy_value(slot, from + pick); \
-  *to = *slot
+  slots[t] = from[0]; \
+  T local = from[1]; \
+  copy_value(to, pick ? &local : &slots[t])
 
 template <typename T> NOT_INLINED void copy_value(T *to, const T *from) { *to = *from; }
 
 #define SLOT_KERNEL(name, ...) \
-  KERNEL(name, (Value<SLOT_BYTES, 16> *d, const Value<SLOT_BYTES, 16> *a, const u32 *picks), \
+  KERNEL(name, (Value<u8, SLOT_BYTES, 16> *d, const Value<u8, SLOT_BYTES, 16> *a, const u8 *picks), \
          const u32 t = threadIdx.x, pick = picks[t]; \
          (void)pick; \
          __VA_ARGS__)
 
-#define ROUTE(space, bytes, alignment) \
-  SLOT_KERNEL(space##_##bytes##_bytes, typedef Value<bytes, alignment> T; \
+#define ROUTE(space, type, count, alignment) \
+  SLOT_KERNEL(space##_##type##x##count, typedef Value<type, count, alignment> T; \
               T *to = (T *)&d[t]; \
               const T *from = (const T *)&a[t]; \
               THROUGH_##space)

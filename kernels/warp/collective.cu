@@ -43,7 +43,7 @@ template <typename T> __device__ u64 match_all(u32 mask, T x) {
     d[t] = ~(Result)(__VA_ARGS__)
 
 #define COLLECTIVE(name, pattern, operation, Value, Result, width, operand, features, instructions, ...) \
-  KERNEL(name, (Result *d, const Value *a, const u32 *b, const u32 *masks, const u32 *takes, int w), \
+  KERNEL(name, (Result *d, const Value *a, const u8 *b, const u32 *masks, const u8 *takes, u8 w), \
          const u32 t = threadIdx.x, y = b[t]; \
          const Value x = a[t]; \
          (void)y, (void)w, (void)masks, (void)takes; \

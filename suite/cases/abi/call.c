@@ -60,6 +60,12 @@ static uint64_t kept_by(Field field, uint64_t word) {
   return is_negative ? word | ~mask : word & mask;
 }
 
+// An unsigned or floating-point field leaves the rest of its word as it was.
+static void expect_field(Buffer *d, size_t index, Field field, uint64_t word) {
+  uint64_t untouched = type_info[field.type].kind == KIND_SIGNED ? 0 : get_bits(d, index) & ~type_mask(field.type);
+  expect_bits(d, index, untouched | kept_by(field, word));
+}
+
 static Buffer *add_words(Trial *trial, const char *name, Role role, const Shape *shape) {
   launch_threads(trial, ABI_THREADS);
   Buffer *words = add_buffer(trial, name, role, TYPE_u64, shape->field_count * ABI_THREADS);
@@ -74,7 +80,7 @@ static void prepare_call(Trial *trial, const Shape *shape, bool chooses) {
   for (size_t i = 0; i < a->count; i++) set_bits(a, i, draw_word(trial, shape->fields[i / ABI_THREADS]));
   for (size_t i = 0; i < a->count; i++) {
     size_t source = chooses ? i ^ get_bits(choices, i % ABI_THREADS) : i;
-    expect_bits(d, i, kept_by(shape->fields[i / ABI_THREADS], get_bits(a, source)));
+    expect_field(d, i, shape->fields[i / ABI_THREADS], get_bits(a, source));
   }
 }
 
@@ -93,8 +99,7 @@ static void prepare_parameter(Trial *trial, const void *parameters) {
   for (size_t i = 0; i < shape->field_count; i++) words[i] = draw_word(trial, shape->fields[i]);
   shape->lay_out(value->initial, words);
   memcpy(value->expected, value->initial, shape->size);
-  for (size_t i = 0; i < shape->field_count; i++)
-    expect_bits(d, i * ABI_THREADS + first, kept_by(shape->fields[i], words[i]));
+  for (size_t i = 0; i < shape->field_count; i++) expect_field(d, i * ABI_THREADS + first, shape->fields[i], words[i]);
 }
 
 static void prepare_words_parameter(Trial *trial, const void *is_modified) {
@@ -122,7 +127,7 @@ static uint32_t weighed(uint32_t x, unsigned t) {
 
 #define ONE_OF(index, ...) ((const uint32_t[]){__VA_ARGS__})[index]
 #define PROGRAMS(X) \
-  X(recursion, NULL, NULL, ONE_OF(a[t] % 8, 0, 1, 1, 2, 3, 5, 8, 13)) \
+  X(recursion, NULL, NULL, a[t] * ONE_OF(t % 8, 0, 1, 1, 2, 3, 5, 8, 13)) \
   X(mutual_recursion, NULL, NULL, alternate(t % 6, a[t])) \
   X(recursion_with_locals, NULL, NULL, t + ((4U << t % 4) - 2) * a[t]) \
   X(many_arguments, NULL, NULL, weighed(a[t], t)) \

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { THREADS = PROGRAM_THREADS, SEPARATE_TRIALS = 2, CONTENDED_CELLS = 5 };
+enum { THREADS = PROGRAM_THREADS, MIDDLE = THREADS / 2, SEPARATE_TRIALS = 2, CONTENDED_CELLS = 5 };
 
 typedef struct {
   AtomicOperation operation;
@@ -35,7 +35,7 @@ static void prepare_separate(Trial *trial, const Variant *variant, const Buffers
   for (size_t t = 0; t < THREADS; t++) {
     size_t cell = (t * 37 + 11) % THREADS;
     bool matches = random_below(&trial->random, 2);
-    set_bits(buffers->where, t, cell);
+    set_bits(buffers->where, t, (uint8_t)(cell - MIDDLE));
     for (size_t k = 0; k < variant->count; k++) {
       size_t mine = t * variant->count + k, shared = cell * variant->count + k;
       uint64_t old = get_bits(buffers->cells, shared), operand = draw(trial, type);
@@ -65,7 +65,7 @@ static void prepare_contended(Trial *trial, const Variant *variant, const Buffer
     size_t t = i / variant->count, shared = t % CONTENDED_CELLS * variant->count + i % variant->count;
     uint64_t so_far = load_element(variant->type, buffers->cells->expected, shared),
              operand = draw_contended(trial, variant);
-    set_bits(buffers->where, t, t % CONTENDED_CELLS);
+    set_bits(buffers->where, t, (uint8_t)(t % CONTENDED_CELLS - MIDDLE));
     set_bits(buffers->b, i, operand);
     expect_bits(buffers->cells, shared, atomic_result(variant->operation, variant->type, so_far, operand, 0));
     if (variant->returns) expect_anything(buffers->olds, i);
@@ -81,20 +81,20 @@ static void prepare(Trial *trial, const void *parameters) {
   buffers.olds = add_buffer(trial, "olds", ROLE_OUTPUT, variant->type, count);
   buffers.b = add_buffer(trial, "b", ROLE_INPUT, variant->type, count);
   buffers.c = add_buffer(trial, "c", ROLE_INPUT, variant->type, count);
-  buffers.where = add_buffer(trial, "where", ROLE_INPUT, TYPE_u32, THREADS);
+  buffers.where = add_buffer(trial, "where", ROLE_INPUT, TYPE_s8, THREADS);
   (trial->index < SEPARATE_TRIALS ? prepare_separate : prepare_contended)(trial, variant, &buffers);
 }
 
 #define PROGRAMS(X) \
   X(lock_with_fences, NULL, "atom " FENCE, sum_of_words(a, 0, THREADS)) \
   X(builtin_lock, "atomic-builtins", SHOWS_ACQUIRE("atom"), sum_of_words(a, 0, THREADS)) \
-  X(threadfence_block, NULL, FENCE, a[t ^ 69] + 1) \
-  X(threadfence, NULL, "membar.gl|fence.gpu|membar.sys|fence.sys", a[t ^ 69] + 1) \
-  X(threadfence_system, NULL, "membar.sys|fence.sys", a[t ^ 69] + 1) \
-  X(ptx_fence_sc, NULL, "fence.sc.gpu", a[t ^ 69] + 1) \
-  X(ptx_fence_acq_rel, NULL, "fence.acq_rel.cta", a[t ^ 69] + 1) \
-  X(builtin_fence, "atomic-builtins", FENCE, a[t ^ 69] + 1) \
-  X(ptx_release_acquire, NULL, "st.release ld.acquire", a[t ^ 69] + 1)
+  X(threadfence_block, NULL, FENCE, a[t ^ 69] + 0x10001) \
+  X(threadfence, NULL, "membar.gl|fence.gpu|membar.sys|fence.sys", a[t ^ 69] + 0x10001) \
+  X(threadfence_system, NULL, "membar.sys|fence.sys", a[t ^ 69] + 0x10001) \
+  X(ptx_fence_sc, NULL, "fence.sc.gpu", a[t ^ 69] + 0x10001) \
+  X(ptx_fence_acq_rel, NULL, "fence.acq_rel.cta", a[t ^ 69] + 0x10001) \
+  X(builtin_fence, "atomic-builtins", FENCE, a[t ^ 69] + 0x10001) \
+  X(ptx_release_acquire, NULL, "st.release ld.acquire", a[t ^ 69] + 0x10001)
 PROGRAMS(DEFINE_PROGRAM)
 
 #define ATOMIC(name, space, operation, type, count, Cell, returns, needs, promised, ...) \

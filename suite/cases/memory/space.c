@@ -1,4 +1,5 @@
 #include "suite/cases/program.h"
+#include "suite/reference/integer.h"
 
 typedef enum { KIND_shared, KIND_local, KIND_generic, KIND_copy, KIND_set, KIND_move_up, KIND_move_down } Kind;
 
@@ -31,7 +32,7 @@ PROGRAMS(DEFINE_PROGRAM)
 #define VARIANT_CASE(name, kind, length, offset) \
   {.kernel = name, .features = KIND_##kind >= KIND_move_up ? "builtin-memmove" : NULL, \
    .prepare = prepare, .parameters = &(const Variant){KIND_##kind, length, offset}},
-#define ROUTE(space, bytes, alignment) VARIANT_CASE(#space "_" #bytes "_bytes", space, bytes, 0)
+#define ROUTE(space, type, count, alignment) VARIANT_CASE(#space "_" #type "x" #count, space, count * sizeof(type), 0)
 #define BULK(function, name, length, offset) \
   VARIANT_CASE(#function "_" #name "_bytes_at_" #offset, function, length, offset)
 static const Case cases[] = {
@@ -55,7 +56,7 @@ static void prepare(Trial *trial, const void *parameters) {
   launch_threads(trial, SLOT_THREADS);
   Buffer *d = add_buffer(trial, "d", ROLE_OUTPUT, TYPE_u8, SLOT_THREADS * SLOT_BYTES);
   Buffer *a = add_buffer(trial, "a", ROLE_INPUT, TYPE_u8, d->count);
-  Buffer *picks = add_buffer(trial, "picks", ROLE_INPUT, TYPE_u32, SLOT_THREADS);
+  Buffer *picks = add_buffer(trial, "picks", ROLE_INPUT, TYPE_u8, SLOT_THREADS);
   for (size_t i = 0; i < d->count; i++)
     set_bits(variant->kind >= KIND_move_up ? d : a, i, random_below(&trial->random, 256));
   for (size_t t = 0; t < SLOT_THREADS; t++) {

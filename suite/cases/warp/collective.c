@@ -75,11 +75,11 @@ static void prepare(Trial *trial, const void *parameters) {
   trial->find_operands = whole_warp;
   Buffer *d = add_buffer(trial, "d", ROLE_OUTPUT, bits_of(variant->result_type), THREADS);
   Buffer *a = add_buffer(trial, "a", ROLE_INPUT, bits_of(variant->type), THREADS);
-  Buffer *b = add_buffer(trial, "b", ROLE_INPUT, TYPE_u32, THREADS);
+  Buffer *b = add_buffer(trial, "b", ROLE_INPUT, TYPE_u8, THREADS);
   Buffer *masks = add_buffer(trial, "masks", ROLE_INPUT, TYPE_u32, THREADS);
-  Buffer *takes = add_buffer(trial, "takes", ROLE_INPUT, TYPE_u32, THREADS);
+  Buffer *takes = add_buffer(trial, "takes", ROLE_INPUT, TYPE_u8, THREADS);
   int width = variant->width ? variant->width : 1 << trial->index;
-  set_bits(add_buffer(trial, "w", ROLE_VALUE, TYPE_s32, 1), 0, width);
+  set_bits(add_buffer(trial, "w", ROLE_VALUE, TYPE_u8, 1), 0, width);
 
   WarpInputs inputs;
   for (int t = 0; t < THREADS; t++) {
