@@ -3,6 +3,7 @@
 // that says whose fault a failure is, and leaves its explanation in `error`.
 #pragma once
 
+#include "executor/tensor_map.h"
 #include "support/support.h"
 
 #include <stdbool.h>
@@ -56,6 +57,8 @@ typedef struct {
   ExecStatus (*copy_in)(Executor *, DeviceAddress to, const void *from, size_t size);
   ExecStatus (*copy_out)(Executor *, void *to, DeviceAddress from, size_t size);
   ExecStatus (*launch)(Executor *, Module *, const Launch *); // returns when the kernel has ended
+  // Writes the TENSOR_MAP_BYTES of the opaque object that a tensor copy reads. NVIDIA only.
+  ExecStatus (*encode_tensor_map)(Executor *, const TensorMap *, void *encoded);
   void (*close)(Executor *);
 
   // CPU executors only. Visits each instruction that the kernel can reach, through calls too, whether or not

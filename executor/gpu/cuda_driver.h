@@ -63,6 +63,13 @@ typedef struct {
   X(cuMemFree, _v2, (DeviceAddress)) \
   X(cuMemcpyHtoD, _v2, (DeviceAddress, const void *, size_t)) \
   X(cuMemcpyDtoH, _v2, (void *, DeviceAddress, size_t)) \
+  X(cuTensorMapEncodeTiled, , \
+    (void *map, int type, uint32_t rank, DeviceAddress, const uint64_t *sizes, const uint64_t *strides, \
+     const uint32_t *box, const uint32_t *steps, int interleave, int swizzle, int promotion, int fill)) \
+  X(cuTensorMapEncodeIm2col, , \
+    (void *map, int type, uint32_t rank, DeviceAddress, const uint64_t *sizes, const uint64_t *strides, \
+     const int *lower, const int *upper, uint32_t channels, uint32_t pixels, const uint32_t *steps, int interleave, \
+     int swizzle, int promotion, int fill)) \
   X(cuLaunchKernelEx, , (const CUlaunchConfig *, void *function, void **arguments, void **extra))
 
 #define DRIVER_MEMBER(name, suffix, parameters) CUresult(*name) parameters;

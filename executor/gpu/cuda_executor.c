@@ -96,6 +96,31 @@ static ExecStatus launch_kernel(Executor *executor, Module *module, const Launch
   return status == EXEC_OK ? check(executor, driver->cuCtxSynchronize(), "running the kernel") : status;
 }
 
+static ExecStatus encode_tensor_map(Executor *executor, const TensorMap *map, void *encoded) {
+  uint64_t sizes[MAX_TENSOR_RANK];
+  uint32_t box[MAX_TENSOR_RANK], steps[MAX_TENSOR_RANK];
+  int lower[MAX_SPATIAL_RANK], upper[MAX_SPATIAL_RANK];
+  for (int i = 0; i < MAX_TENSOR_RANK; i++) {
+    sizes[i] = map->sizes[i];
+    box[i] = map->box[i];
+    steps[i] = map->steps[i];
+  }
+  for (int i = 0; i < MAX_SPATIAL_RANK; i++) {
+    lower[i] = map->lower_corner[i];
+    upper[i] = map->upper_corner[i];
+  }
+  const CudaDriver *driver = driver_of(executor);
+  _Alignas(TENSOR_MAP_BYTES) uint8_t aligned[TENSOR_MAP_BYTES] = {0};
+  CUresult result =
+      map->im2col
+          ? driver->cuTensorMapEncodeIm2col(aligned, map->type, map->rank, map->address, sizes, map->strides, lower,
+                                            upper, box[0], box[1], steps, 0, map->swizzle, 0, map->fills_with_nan)
+          : driver->cuTensorMapEncodeTiled(aligned, map->type, map->rank, map->address, sizes, map->strides, box, steps,
+                                           0, map->swizzle, 0, map->fills_with_nan);
+  memcpy(encoded, aligned, sizeof aligned);
+  return check(executor, result, "encoding a tensor map");
+}
+
 static void close_executor(Executor *executor) {
   driver_of(executor)->cuDevicePrimaryCtxRelease(((CudaExecutor *)executor)->device);
   free(executor);
@@ -124,6 +149,7 @@ Executor *open_cuda_executor(const char **reason) {
                                   .copy_in = copy_in,
                                   .copy_out = copy_out,
                                   .launch = launch_kernel,
+                                  .encode_tensor_map = encode_tensor_map,
                                   .close = close_executor};
   CudaExecutor *gpu = allocate_zeroed(1, sizeof *gpu);
   gpu->base.ops = &ops;

@@ -1,6 +1,7 @@
 // Runs a grid. Clusters run one after another, and the warps of a cluster take turns, in rounds. Threads that spin
 // may be waiting for a later block, so when rounds go by and no memory changes, more clusters are started. Once no
 // more can be, a repeat of the whole machine's state proves a deadlock.
+#include "executor/ptx/async/async.h"
 #include "executor/ptx/machine.h"
 
 #include <stdlib.h>
@@ -73,6 +74,7 @@ static void start_cluster(Machine *machine) {
 static void free_cluster(Machine *machine, Cluster *cluster) {
   FOR_WARPS(warp, machine, cluster) free_frames(warp);
   machine->working_bytes -= shared_working_bytes(machine);
+  free_operations(cluster);
   free_race_detector(cluster->races);
   free_arena(&cluster->arena);
   free(cluster);
@@ -108,6 +110,7 @@ static void run_cluster(Machine *machine, Cluster *cluster) {
       address_shared_variables(machine, warp->block->rank);
       ran |= run_warp(warp);
     }
+    if (!cluster->live_blocks) finish_operations(cluster);
     if (ran) return;
   }
   report_deadlock(machine, cluster);

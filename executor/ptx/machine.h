@@ -124,6 +124,7 @@ typedef struct Cluster {
   uint8_t *shared;     // of all its blocks, `shared_stride` apart
   RaceDetector *races; // NULL if the kernel has no shared memory
   SyncPoint barrier_arrivals, barrier_passed;
+  struct AsyncState *async; // NULL until an asynchronous instruction runs
 } Cluster;
 
 typedef struct Machine {

@@ -1,5 +1,6 @@
 // The CPU executor for PTX, behind the common interface.
 #include "executor/common/cpu_executor.h"
+#include "executor/ptx/async/async.h"
 #include "executor/ptx/machine.h"
 
 #include <stdlib.h>
@@ -52,6 +53,12 @@ static bool visit_instructions(Executor *executor, Module *handle, const char *n
   return true;
 }
 
+static ExecStatus encode_tensor_map(Executor *executor, const TensorMap *map, void *encoded) {
+  (void)executor;
+  encode_ptx_tensor_map(map, encoded);
+  return EXEC_OK;
+}
+
 static void close_executor(Executor *executor) {
   free_regions(memory_of(executor));
   free_arena(&((PtxExecutor *)executor)->arena);
@@ -63,6 +70,7 @@ Executor *open_ptx_executor(void) {
                                   .unload = unload,
                                   CPU_MEMORY_OPS,
                                   .launch = launch,
+                                  .encode_tensor_map = encode_tensor_map,
                                   .close = close_executor,
                                   .visit_instructions = visit_instructions};
   PtxExecutor *executor = allocate_zeroed(1, sizeof *executor);

@@ -61,6 +61,13 @@ Buffer *add_buffer(Trial *trial, const char *name, Role role, Type type, size_t 
   return buffer;
 }
 
+void add_tensor_map(Trial *trial, Role role, const Buffer *tensor, const TensorMap *map) {
+  Buffer *buffer = add_buffer(trial, "map", role, TYPE_u8, TENSOR_MAP_BYTES);
+  buffer->tensor = tensor;
+  memcpy(buffer->initial, map, sizeof *map);
+  memcpy(buffer->expected, map, sizeof *map);
+}
+
 static size_t checked(const Buffer *buffer, size_t index) {
   if (index >= buffer->count) die("a case uses %s[%zu] of %zu elements", buffer->name, index, buffer->count);
   return index;

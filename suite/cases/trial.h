@@ -22,7 +22,7 @@ typedef enum {
   ROLE_VALUE,  // its bytes are the kernel parameter itself
 } Role;
 
-typedef struct {
+typedef struct Buffer {
   const char *name;
   Role role;
   Type type;
@@ -32,6 +32,7 @@ typedef struct {
   uint8_t *actual;             // set by the run
   double *tolerances;          // NULL while every element is exact
   bool from_libm;              // the host's math library may have computed the bounded elements
+  const struct Buffer *tensor; // set by add_tensor_map()
 } Buffer;
 
 // Elements that went into a result, for a failure's report.
@@ -73,6 +74,8 @@ void *copy_context(Trial *, const void *context, size_t size);
 void launch_threads(Trial *, size_t count);
 
 Buffer *add_buffer(Trial *, const char *name, Role, Type, size_t count);
+// A tensor map for an earlier buffer. The kernel gets the executor's opaque form, whose bytes are not compared.
+void add_tensor_map(Trial *, Role, const Buffer *tensor, const TensorMap *);
 
 void set_bits(Buffer *, size_t index, uint64_t bits);
 void set_value(Buffer *, size_t index, double value);

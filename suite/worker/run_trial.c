@@ -11,14 +11,15 @@ typedef struct {
   DeviceAddress allocation, address;
   size_t guard, size, total;
   uint8_t *image; // the buffer between its guard zones
+  uint8_t tensor_map[TENSOR_MAP_BYTES];
 } Placement;
 
-static ExecStatus place(Executor *executor, const Buffer *buffer, Placement *placement) {
+static ExecStatus place(Executor *executor, const Buffer *buffer, const uint8_t *contents, Placement *placement) {
   placement->guard = buffer->role == ROLE_OUTPUT ? GUARD_BYTES : 0;
   placement->size = storage_bytes(buffer->type, buffer->count);
   placement->total = placement->size + 2 * placement->guard;
   placement->image = memset(allocate_zeroed(placement->total, 1), POISON_BYTE, placement->total);
-  memcpy(placement->image + placement->guard, buffer->initial, placement->size);
+  memcpy(placement->image + placement->guard, contents, placement->size);
   ExecStatus status = executor->ops->allocate(executor, placement->total, &placement->allocation);
   if (status != EXEC_OK) return status;
   placement->address = placement->allocation + placement->guard;
@@ -35,8 +36,15 @@ static ExecStatus collect(Executor *executor, Buffer *buffer, const Placement *p
       return executor_fail(executor, EXEC_FAULT, "out-of-bounds write, %zu bytes after %s", i, buffer->name);
   }
   buffer->actual = reallocate(buffer->actual, placement->size, 1);
-  memcpy(buffer->actual, placement->image + placement->guard, placement->size);
+  memcpy(buffer->actual, buffer->tensor ? buffer->expected : placement->image + placement->guard, placement->size);
   return EXEC_OK;
+}
+
+static ExecStatus encode_map(Executor *executor, const Buffer *buffer, DeviceAddress tensor, uint8_t *encoded) {
+  TensorMap map;
+  memcpy(&map, buffer->initial, sizeof map);
+  map.address = tensor;
+  return executor->ops->encode_tensor_map(executor, &map, encoded);
 }
 
 ExecStatus run_trial(Executor *executor, Module *module, const char *kernel, Trial *trial) {
@@ -45,11 +53,14 @@ ExecStatus run_trial(Executor *executor, Module *module, const char *kernel, Tri
   ExecStatus status = EXEC_OK;
   for (size_t i = 0; i < trial->buffer_count && status == EXEC_OK; i++) {
     const Buffer *buffer = &trial->buffers[i];
+    uint8_t *contents = buffer->tensor ? placements[i].tensor_map : buffer->initial;
+    if (buffer->tensor)
+      status = encode_map(executor, buffer, placements[buffer->tensor - trial->buffers].address, contents);
     if (buffer->role == ROLE_VALUE) {
-      arguments[i] = (Argument){buffer->initial, storage_bytes(buffer->type, buffer->count)};
-    } else {
+      arguments[i] = (Argument){contents, storage_bytes(buffer->type, buffer->count)};
+    } else if (status == EXEC_OK) {
       arguments[i] = (Argument){&placements[i].address, sizeof(DeviceAddress)};
-      status = place(executor, buffer, &placements[i]);
+      status = place(executor, buffer, contents, &placements[i]);
     }
   }
 

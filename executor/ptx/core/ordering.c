@@ -1,5 +1,6 @@
 // Memory orders and fences. Memory here is sequentially consistent, so these matter only to race detection.
 // Scopes are not told apart: each is taken to cover the cluster.
+#include "executor/ptx/async/async.h"
 #include "executor/ptx/core/core.h"
 
 static const char scopes[] = "cta|cluster|gpu|sys";
@@ -40,7 +41,7 @@ static Handler *decode_membar(Decoder *decoder) {
   return run_fence;
 }
 
-// Every proxy sees the same memory here.
+// Only the async proxy has a view of memory of its own.
 static Handler *decode_proxy_fence(Decoder *decoder) {
   require_modifier(decoder, "proxy");
   enum {
@@ -49,8 +50,8 @@ static Handler *decode_proxy_fence(Decoder *decoder) {
     TENSOR_MAP,
     RESTRICTED
   } kind = require_choice(decoder, "alias|async|tensormap::generic|async::generic");
-  if (kind == ASYNC) take_choice(decoder, "global|shared::cta|shared::cluster", 0);
-  if (kind == ALIAS || kind == ASYNC) return run_nothing;
+  if (kind == ALIAS) return run_nothing;
+  if (kind == ASYNC) return take_space(decoder) == SPACE_GLOBAL ? run_nothing : run_async_proxy_fence;
   bool acquires = require_choice(decoder, "release|acquire");
   require_choice(decoder, scopes);
   if (kind == RESTRICTED) require_choice(decoder, "sync_restrict::shared::cluster|sync_restrict::shared::cta");
@@ -58,7 +59,7 @@ static Handler *decode_proxy_fence(Decoder *decoder) {
     take_address(decoder);
     take_integer(decoder);
   }
-  return run_nothing;
+  return kind == RESTRICTED ? run_async_proxy_fence : run_nothing;
 }
 
 const Opcode ordering_opcodes[] = {

@@ -72,14 +72,20 @@ static void choose_arithmetic(Decoder *decoder, Multiply *multiply) {
   }
 }
 
-void take_multiply_types(Decoder *decoder, Multiply *multiply, bool inputs_named) {
+void take_product_types(Decoder *decoder, Multiply *multiply, bool inputs_named) {
   PtxType d = take_type(decoder, ACCUMULATOR_TYPES);
   PtxTypeSet inputs = d == PTX_S32 ? INTEGER_INPUTS : d == PTX_F64 ? TYPES(PTX_F64) : FLOAT_INPUTS;
   multiply->d = matrix_operand(d);
   multiply->a = matrix_operand(inputs_named ? take_type(decoder, inputs) : PTX_F16);
   multiply->b = matrix_operand(inputs_named ? take_type(decoder, inputs) : PTX_F16);
-  multiply->c = matrix_operand(take_type(decoder, inputs == FLOAT_INPUTS ? TYPES(PTX_F16) | TYPES(PTX_F32) : TYPES(d)));
   choose_arithmetic(decoder, multiply);
+}
+
+void take_multiply_types(Decoder *decoder, Multiply *multiply, bool inputs_named) {
+  const PtxTypeSet mixable = TYPES(PTX_F16) | TYPES(PTX_F32);
+  take_product_types(decoder, multiply, inputs_named);
+  PtxTypeSet d = TYPES(multiply->d.type);
+  multiply->c = matrix_operand(take_type(decoder, d & mixable ? mixable : d));
 }
 
 Handler *take_multiply_operands(Decoder *decoder, Multiply *multiply) {

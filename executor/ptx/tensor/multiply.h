@@ -35,7 +35,9 @@ struct Multiply {
 
 // Takes the shape, .sync and .aligned.
 Multiply *begin_multiply(Decoder *);
-// Takes the types of D, A, B and C, and the modifiers of the arithmetic that they usually have.
+// Takes the types of D, A and B, and the modifiers of the arithmetic that they usually have.
+void take_product_types(Decoder *, Multiply *, bool inputs_named);
+// The same, and then the type of C.
 void take_multiply_types(Decoder *, Multiply *, bool inputs_named);
 // Takes d, a, b and c, once their fragments are laid out.
 Handler *take_multiply_operands(Decoder *, Multiply *);

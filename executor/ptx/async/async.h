@@ -1,0 +1,14 @@
+// What the rest of the executor needs to know about asynchronous operations.
+#pragma once
+
+#include "executor/ptx/machine.h"
+
+// Call this when every block has exited. It faults if the kernel left something behind that it had to wait for.
+void finish_operations(Cluster *);
+void free_operations(Cluster *);
+
+// fence.proxy.async
+Handler run_async_proxy_fence;
+
+// The executor's own form of the opaque object.
+void encode_ptx_tensor_map(const TensorMap *, void *encoded);
