@@ -54,7 +54,7 @@ def run(
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if merge_stderr else None,
-            start_new_session=True,
+            process_group=0,  # not a session, which the scheduler would free from the user's `nice`
         )
     except OSError as error:
         raise SetupError(f"cannot start {command[0]}: {error.strerror}") from None
