@@ -149,7 +149,7 @@ static Thread plan_thread(Trial *trial, const Elementwise *variant, size_t index
   for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     draw_operands(trial, variant, &thread);
     if (attempt == 0 && variant->constants) surround_constant(variant, index % SWEEP_THREADS, &thread);
-    if (attempt == 0 && !variant->constants && !uniform) cross_edges(variant, index, &thread);
+    if (attempt == 0 && !variant->constants && !uniform && trial->index == 0) cross_edges(variant, index, &thread);
     for (unsigned i = 0; uniform && i < MAX_OPERANDS && is_uniform(variant->operands[i]); i++)
       thread.operands[i][0] = uniform->operands[i][0];
     if (evaluate(trial, variant, &thread)) return thread;

@@ -1,8 +1,12 @@
 // Makes the array `elementwise_cases` from the rows (see elementwise.h) in the file that VARIANTS names. That file
-// is read twice: for the references, and then for the table.
+// is read twice: for the references, and then for the table. VARIANT_TRIALS may ask for more random operands.
 #include "suite/cases/elementwise.h"
 
 #include "kernels/operands.def"
+
+#ifndef VARIANT_TRIALS
+#define VARIANT_TRIALS 1
+#endif
 
 #define REFERENCE_TYPE_COLUMN(device_type, type, ...) type
 #define KIND_COLUMNS(device_type, type, constraint, element, elements, bits, style) \
@@ -45,7 +49,7 @@
 #define IS_UNIFORM_OR(kind, name, index) IF_UNIFORM(kind, true, false) ||
 #define CALL(name, needs, R, operands, ...) \
   {.kernel = #name, .features = needs, .prepare = prepare_elementwise, .parameters = &variant_##name, \
-   .trials = EACH_OPERAND(IS_UNIFORM_OR, NOTHING, operands) false ? UNIFORM_TRIALS : 1},
+   .trials = EACH_OPERAND(IS_UNIFORM_OR, NOTHING, operands) false ? UNIFORM_TRIALS : VARIANT_TRIALS},
 #define SWEEP(name, R, operands, ...) CALL(name, NULL, R, operands, ~)
 
 static const Case elementwise_cases[] = {

@@ -5,7 +5,7 @@
 
 // Each is the exact result, rounded once to the type.
 double rounded_value(Type, Rounding, double);
-double rounded_integer(Type, Rounding, s128 up_to_64_bits);
+double rounded_integer(Type, Rounding, s128); // of up to 64 bits
 double rounded_sum(Type, Rounding, double, double);
 double rounded_product(Type, Rounding, double, double);
 double rounded_fma(Type, Rounding, double, double, double addend);
