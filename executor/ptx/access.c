@@ -74,29 +74,26 @@ static inline Window global_window(const Warp *warp, uint64_t address) {
   return (Window){"an allocation", region->start, region->size, host_bytes(region->start), 0, region->read_only};
 }
 
-// The window that holds the address if any does, and otherwise the one that it was likely meant for.
-// Unless it is inlined, copying the result costs as much as all the rest of a load.
-__attribute__((always_inline)) static inline Window find_window(Warp *warp, Space space, int lane, uint64_t address) {
+// Finds the window that holds the address if any does, and otherwise the one that it was likely meant for.
+static void find_window(Warp *warp, Space space, int lane, uint64_t address, Window *window) {
   Machine *machine = machine_of(warp);
   uint64_t generic = to_generic(warp, space, address);
-  Window window;
   if (space != SPACE_GLOBAL && is_within(generic, LOCAL_WINDOW))
-    window = local_window(warp, lane, generic);
+    *window = local_window(warp, lane, generic);
   else if (space != SPACE_GLOBAL && is_within(generic, SHARED_WINDOW))
-    window = shared_window(warp, space, lane, generic);
+    *window = shared_window(warp, space, lane, generic);
   else if (space == SPACE_PARAM)
-    window = (Window){"the kernel's parameters",
-                      (uintptr_t)machine->parameters,
-                      machine->kernel->parameter_bytes,
-                      machine->parameters,
-                      0,
-                      true};
+    *window = (Window){"the kernel's parameters",
+                       (uintptr_t)machine->parameters,
+                       machine->kernel->parameter_bytes,
+                       machine->parameters,
+                       0,
+                       true};
   else if (space == SPACE_CONST && (uint32_t)address >= machine->module->const_bytes)
-    window = (Window){0};
+    *window = (Window){0};
   else
-    window = global_window(warp, generic);
-  window.start -= generic - address;
-  return window;
+    *window = global_window(warp, generic);
+  window->start -= generic - address;
 }
 
 static uint32_t alignment_of(const Access *access) {
@@ -105,7 +102,7 @@ static uint32_t alignment_of(const Access *access) {
 
 static const char *verb(bool writes) { return writes ? "write" : "read"; }
 
-static void check_bounds(Warp *warp, const Access *access, int lane, uint64_t address, const Window *window) {
+static inline void check_bounds(Warp *warp, const Access *access, int lane, uint64_t address, const Window *window) {
   enum { NEARBY = 1 << 20 };
   uint64_t offset = address - window->start;
   if (access->size > window->size || offset > window->size - access->size) {
@@ -153,7 +150,8 @@ static void count_change(Warp *warp, const Access *access, const Window *window)
 }
 
 uint8_t *access_lane(Warp *warp, const Access *access, int lane, uint64_t address) {
-  Window window = find_window(warp, access->space, lane, address);
+  Window window;
+  find_window(warp, access->space, lane, address, &window);
   check_bounds(warp, access, lane, address, &window);
   count_change(warp, access, &window);
   uint8_t *bytes = window.bytes + (size_t)lane * window.lane_stride + (address - window.start);
@@ -205,7 +203,8 @@ VECTORIZED static void check_lanes_for_races(Warp *warp, const Access *access, u
 
 void access_lanes(Warp *warp, const Access *access, const uint64_t addresses[WARP_SIZE], uint8_t *bytes[WARP_SIZE]) {
   int first = __builtin_ctz(warp->active);
-  Window window = find_window(warp, access->space, first, addresses[first]);
+  Window window;
+  find_window(warp, access->space, first, addresses[first], &window);
   check_bounds(warp, access, first, addresses[first], &window);
   bool same_for_all = window.bytes != warp->state->alloca_memory.bytes;
   if (same_for_all && translate_all(&window, access, warp->active, addresses, bytes)) {

@@ -56,16 +56,14 @@ template <typename T> NOT_INLINED T last_of(T, T last) { return last; }
     T (*choose)(T, T) = choices[t] ? last_of<T> : first_of<T>; \
     take_apart(choose(mine, neighbours), d + t); \
   })
-#define WAY_parameter(name, T) KERNEL(name, (u64 *d, u8 first, T value), take_apart(value, d + first))
+#define WAY_parameter(name, T) KERNEL(name, (u64 *d, s8 offset, T value), take_apart(value, d + ABI_THREADS / 2 + offset))
 
 #define WAY(name, way) WAY_##way(name##_##way, Shape_##name)
 #define SHAPE(name, type, fields) WAYS(name)
 #include "abi/shapes.def"
 
-NOT_INLINED inline u32 fibonacci(u8 n, u32 unit) {
-  return n < 2 ? n * unit : fibonacci(n - 1, unit) + fibonacci(n - 2, unit);
-}
-PROGRAM(recursion, d[t] = fibonacci(t % 8, a[t]))
+NOT_INLINED inline u32 fold(u32 x) { return x < 1 << 17 ? x * x : fold(x >> 5) * 3 - fold(x >> 10); }
+PROGRAM(recursion, d[t] = fold(a[t]))
 
 NOT_INLINED inline u32 at_odd_depth(u32 n, u32 x);
 NOT_INLINED inline u32 at_even_depth(u32 n, u32 x) { return n ? at_odd_depth(n - 1, x) * 3 : x; }
@@ -109,7 +107,7 @@ NOT_INLINED inline u32 spoil(Words copy, u32 i) {
   copy.at[i % 4] = 0;
   return copy.at[0] + copy.at[1] + copy.at[2] + copy.at[3];
 }
-PROGRAM(modified_argument, Words words = {{a[t], 1, 2, t}}; u32 rest = spoil(words, t);
+PROGRAM(modified_argument, Words words = {{a[t], ~t, -t, t << 20}}; u32 rest = spoil(words, t);
         d[t] = rest + 16 * words.at[t % 4])
 
 // A type with a copy constructor is passed by address.
@@ -142,18 +140,13 @@ struct Derived : Base, Other {
 NOT_INLINED inline u32 call_apply(const Base &object, u32 x) { return object.apply(x); }
 NOT_INLINED inline u32 call_combine(const Other &object, u32 x) { return object.combine(x); }
 
-PROGRAM(virtual_call, {
+PROGRAM(virtual_calls, {
   Base base;
-  Derived derived;
-  base.base = derived.base = t;
-  d[t] = call_apply(a[t] & 1 ? derived : base, a[t]);
-})
-
-PROGRAM(virtual_thunk, {
   Other other;
   Derived derived;
-  other.other = derived.base = t;
-  d[t] = call_combine(a[t] & 1 ? derived : other, a[t]);
+  base.base = derived.base = ~t;
+  other.other = -t;
+  d[t] = call_apply(a[t] & 1 ? derived : base, call_combine(a[t] & 2 ? derived : other, a[t]));
 })
 
 struct Pair {

@@ -25,15 +25,17 @@ PLAIN_STORE(__stwt)
   KERNEL(name, (To *d, const From *a), To *to = d + threadIdx.x; const From *from = a + threadIdx.x; __VA_ARGS__)
 #include "memory/hint.def"
 
-__constant__ u32 constant_word = 7;
+__constant__ u32 constant_word = 0x70007;
 
 // The pointer's space depends on the input, so the answer cannot be folded.
 #define SPACE_TEST(name, test) \
   PROGRAM(name, { \
-    __shared__ u32 shared_word; \
-    u32 local_word = 0; \
-    const u32 *pointers[] = {a, &shared_word, &local_word, &constant_word}; \
-    d[t] = test(pointers[a[t] % 4]) != 0; \
+    __shared__ u32 shared_words[PROGRAM_THREADS]; \
+    u32 local_word = ~t; \
+    shared_words[t] = -a[t]; \
+    const u32 *pointers[] = {&a[t], &shared_words[t], &local_word, &constant_word}; \
+    const u32 *pointer = pointers[a[t] >> 30]; \
+    d[t] = *pointer + (test(pointer) != 0); \
   })
 SPACE_TEST(is_global, __isGlobal)
 SPACE_TEST(is_shared, __isShared)

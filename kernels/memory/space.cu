@@ -61,7 +61,7 @@ struct __attribute__((packed)) PackedPointer {
 
 __constant__ u32 constant_table[4] = {2, 3, 5, 0xfffffff9};
 __constant__ Entry constant_entries[2] = {{1, 0x8002, 3ULL << 32}, {0x84, 5, 6ULL << 32}};
-__device__ u32 device_table[4] = {11, 13, 17};
+__device__ u32 device_table[4] = {-11U, -13U, -17U};
 __device__ const u32 *device_pointers[2] = {&device_table[2], &device_table[1]};
 __device__ u32 device_scratch[PROGRAM_THREADS];
 ONLY_FOR(packed_pointer)(__device__ PackedPointer packed_pointers[2] = {
@@ -69,13 +69,13 @@ ONLY_FOR(packed_pointer)(__device__ PackedPointer packed_pointers[2] = {
 
 NOT_INLINED inline u32 read_word(const u32 *pointer) { return *pointer; }
 
-PROGRAM(constant_table, d[t] = constant_table[a[t] % 4])
+PROGRAM(constant_table, d[t] = constant_table[a[t] >> 30])
 PROGRAM(constant_generic, d[t] = read_word(a[t] & 1 ? &constant_table[t % 4] : &a[t]))
-PROGRAM(constant_structure, const Entry &entry = constant_entries[a[t] & 1];
+PROGRAM(constant_structure, const Entry &entry = constant_entries[a[t] >> 31];
         d[t] = entry.tag + entry.half + (entry.whole >> 12))
-PROGRAM(device_table, d[t] = device_table[a[t] % 4])
-PROGRAM(device_pointers, d[t] = *device_pointers[a[t] & 1])
-PROGRAM(packed_pointer, d[t] = *packed_pointers[a[t] & 1].pointer + packed_pointers[a[t] & 1].tag)
+PROGRAM(device_table, d[t] = device_table[a[t] >> 30])
+PROGRAM(device_pointers, d[t] = *device_pointers[a[t] >> 31])
+PROGRAM(packed_pointer, d[t] = *packed_pointers[a[t] >> 31].pointer + packed_pointers[a[t] >> 31].tag)
 PROGRAM(device_variable, device_scratch[t] = a[t]; __syncthreads(); d[t] = device_scratch[t ^ 85])
 PROGRAM(string_literal, d[t] = (a[t] & 1 ? "warp" : "lane")[t % 5])
 PROGRAM(local_table, const u32 table[] = {1, 4, 9, 16, 25, 36, 49}; d[t] = table[a[t] % 7])

@@ -93,7 +93,7 @@ static void prepare_parameter(Trial *trial, const void *parameters) {
   Buffer *d = add_words(trial, "d", ROLE_OUTPUT, shape);
   launch_threads(trial, 1);
   size_t first = random_below(&trial->random, ABI_THREADS);
-  set_bits(add_buffer(trial, "first", ROLE_VALUE, TYPE_u8, 1), 0, first);
+  set_bits(add_buffer(trial, "offset", ROLE_VALUE, TYPE_s8, 1), 0, (uint8_t)(first - ABI_THREADS / 2));
   Buffer *value = add_buffer(trial, "value", ROLE_VALUE, TYPE_u8, shape->size);
   uint64_t words[MAX_FIELDS];
   for (size_t i = 0; i < shape->field_count; i++) words[i] = draw_word(trial, shape->fields[i]);
@@ -113,6 +113,17 @@ static void prepare_words_parameter(Trial *trial, const void *is_modified) {
   }
 }
 
+// From the top bits down, as a recurrence.
+static uint32_t folded(uint32_t x) {
+  uint32_t previous = 0, latest = 0;
+  for (int shift = 30; shift >= 0; shift -= 5) {
+    uint32_t part = x >> shift, next = part < 1 << 17 ? part * part : latest * 3 - previous;
+    previous = latest;
+    latest = next;
+  }
+  return latest;
+}
+
 static uint32_t alternate(unsigned depth, uint32_t x) {
   while (depth--) x = depth % 2 ? x + 7 : x * 3;
   return x;
@@ -125,19 +136,23 @@ static uint32_t weighed(uint32_t x, unsigned t) {
          kept_by((Field){TYPE_s32, 24}, x >> 8) + (x % 2 ? t : 1);
 }
 
+static uint32_t applied_and_combined(uint32_t x, unsigned t) {
+  uint32_t combined = x & 2 ? ~t - x : -t ^ x;
+  return x & 1 ? ~t * combined : ~t + combined;
+}
+
 #define ONE_OF(index, ...) ((const uint32_t[]){__VA_ARGS__})[index]
 #define PROGRAMS(X) \
-  X(recursion, NULL, NULL, a[t] * ONE_OF(t % 8, 0, 1, 1, 2, 3, 5, 8, 13)) \
+  X(recursion, NULL, NULL, folded(a[t])) \
   X(mutual_recursion, NULL, NULL, alternate(t % 6, a[t])) \
   X(recursion_with_locals, NULL, NULL, t + ((4U << t % 4) - 2) * a[t]) \
   X(many_arguments, NULL, NULL, weighed(a[t], t)) \
   X(int128, NULL, NULL, a[t] - a[t ^ 1]) \
   X(empty_struct, NULL, NULL, a[t] - t) \
-  X(modified_argument, NULL, NULL, a[t] + 3 + t + 15 * ONE_OF(t % 4, a[t], 1, 2, t)) \
+  X(modified_argument, NULL, NULL, a[t] + ~t - t + (t << 20) + 15 * ONE_OF(t % 4, a[t], ~t, -t, t << 20)) \
   X(copy_constructor, NULL, NULL, (a[t] + 1) * a[t]) \
   X(function_table, NULL, NULL, ONE_OF(t % 3, 3 * a[t], ~a[t], a[t] / 2)) \
-  X(virtual_call, NULL, NULL, a[t] & 1 ? t * a[t] : t + a[t]) \
-  X(virtual_thunk, NULL, NULL, a[t] & 1 ? t - a[t] : t ^ a[t]) \
+  X(virtual_calls, NULL, NULL, applied_and_combined(a[t], t)) \
   X(member_pointer, NULL, NULL, a[t] & 1 ? a[t] + t : a[t] - t) \
   X(lambda, NULL, NULL, (3 * a[t] + t) * a[t] + t) \
   X(dense_switch, NULL, NULL, ONE_OF(t % 8, 3 * a[t], a[t] + 5, a[t] / 2, a[t] ^ t, ~a[t], t, 8 * a[t], t))

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { THREADS = 64 };
+enum { THREADS = 64, CONSTANT_WORD = 0x70007 };
 
 typedef struct {
   Type type;
@@ -25,14 +25,20 @@ static void prepare(Trial *trial, const void *parameters) {
   }
 }
 
+// The input's top bits choose the global, shared, local or constant space, each of which holds its own word.
+static uint32_t word_and_answer(const uint32_t *a, unsigned t, unsigned space) {
+  const uint32_t words[] = {a[t], -a[t], ~t, CONSTANT_WORD};
+  return words[a[t] >> 30] + (a[t] >> 30 == space);
+}
+
 #define PROGRAMS(X) \
-  X(is_global, NULL, NULL, a[t] % 4 == 0) \
-  X(is_shared, NULL, NULL, a[t] % 4 == 1) \
-  X(is_local, NULL, NULL, a[t] % 4 == 2) \
-  X(is_constant, NULL, NULL, a[t] % 4 == 3) \
+  X(is_global, NULL, NULL, word_and_answer(a, t, 0)) \
+  X(is_shared, NULL, NULL, word_and_answer(a, t, 1)) \
+  X(is_local, NULL, NULL, word_and_answer(a, t, 2)) \
+  X(is_constant, NULL, NULL, word_and_answer(a, t, 3)) \
   X(cvta_shared, NULL, NULL, a[t ^ 77]) \
   X(cvta_local, NULL, NULL, a[t] & 1 ? t : a[t]) \
-  X(cvta_constant, NULL, NULL, 7) \
+  X(cvta_constant, NULL, NULL, CONSTANT_WORD) \
   X(ptx_ldu, NULL, "ldu", a[3])
 PROGRAMS(DEFINE_PROGRAM)
 

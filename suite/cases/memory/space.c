@@ -13,12 +13,12 @@ enum { MOVE_DISTANCE = 8 };
 static void prepare(Trial *, const void *parameters);
 
 #define PROGRAMS(X) \
-  X(constant_table, NULL, NULL, primes[a[t] % 4]) \
+  X(constant_table, NULL, NULL, primes[a[t] >> 30]) \
   X(constant_generic, NULL, NULL, a[t] & 1 ? primes[t % 4] : a[t]) \
-  X(constant_structure, NULL, NULL, a[t] & 1 ? 0x600089 : 0x308003) \
-  X(device_table, NULL, NULL, larger_primes[a[t] % 4]) \
-  X(device_pointers, NULL, NULL, a[t] & 1 ? 13 : 17) \
-  X(packed_pointer, NULL, NULL, a[t] & 1 ? 13 : 14) \
+  X(constant_structure, NULL, NULL, a[t] >> 31 ? 0x600089 : 0x308003) \
+  X(device_table, NULL, NULL, device_words[a[t] >> 30]) \
+  X(device_pointers, NULL, NULL, a[t] >> 31 ? -13 : -17) \
+  X(packed_pointer, NULL, NULL, a[t] >> 31 ? -9 : -12) \
   X(device_variable, NULL, NULL, a[t ^ 85]) \
   X(string_literal, NULL, NULL, "lane\0warp"[a[t] % 2 * 5 + t % 5]) \
   X(local_table, NULL, NULL, (a[t] % 7 + 1) * (a[t] % 7 + 1)) \
@@ -26,7 +26,7 @@ static void prepare(Trial *, const void *parameters);
   X(static_and_dynamic_shared, NULL, NULL, a[t ^ 85] - a[t ^ 34] / 256 % 256) \
   X(aliased_pointers, NULL, NULL, a[t] & 1 ? 5 - a[t] : a[t] - t)
 
-static const uint32_t primes[] = {2, 3, 5, -7}, larger_primes[] = {11, 13, 17, 0};
+static const uint32_t primes[] = {2, 3, 5, -7}, device_words[] = {-11, -13, -17, 0};
 PROGRAMS(DEFINE_PROGRAM)
 
 #define VARIANT_CASE(name, kind, length, offset) \

@@ -23,17 +23,23 @@ static uint64_t draw_value(Trial *trial, Type type) {
   return random_or_edge(&trial->random, type);
 }
 
-// Warps have: all zeros; one value; one value but for a zero; zeros but for a value; values that differ in one
-// bit; and otherwise random values.
+// Warps have: all zeros; one value; one value but for a zero; zeros but for a top bit; values that differ in one
+// bit; one value but for a top bit; and otherwise random values.
 static void draw_values(Trial *trial, const Variant *variant, int warp, uint64_t *values) {
   Type type = variant->type;
   uint64_t common = draw_value(trial, type) | 1;
   uint64_t zero = is_float(type) && trial->conditions.fast_math ? number_bits(type, 1) : 0;
+  uint64_t top_bit = type_mask(type) / 2 + 1;
   int odd_one = random_below(&trial->random, WARP_LANES);
   for (int lane = 0; lane < WARP_LANES; lane++) {
     uint64_t random = draw_value(trial, type);
-    uint64_t flip = (uint64_t[]){0, 2, type_mask(type) / 2 + 1}[random_below(&trial->random, 3)];
-    uint64_t styles[] = {zero, common, lane == odd_one ? zero : common, lane == odd_one ? common : zero, common ^ flip};
+    uint64_t flip = (uint64_t[]){0, 2, top_bit}[random_below(&trial->random, 3)];
+    uint64_t styles[] = {zero,
+                         common,
+                         lane == odd_one ? zero : common,
+                         lane == odd_one ? zero ^ top_bit : zero,
+                         common ^ flip,
+                         lane == odd_one ? common ^ top_bit : common};
     values[lane] = warp < (int)COUNT_OF(styles) && !is_shuffle(variant->operation) ? styles[warp] : random;
   }
 }
