@@ -23,7 +23,7 @@ class Compiler:
 
 
 def _executable(spec: str, option: str) -> Path:
-    found = shutil.which(Path(spec).expanduser() if "/" in spec else spec)
+    found = shutil.which(Path(spec).expanduser().absolute() if "/" in spec else spec)  # a Path drops a leading ./
     if found:
         return Path(found).absolute()  # links stay: clang++ is a link to clang, and behaves differently
     if Path(spec).exists():
