@@ -7,3 +7,11 @@ def clang():
     from warpcheck.toolchains.compiler import find_compiler
 
     return find_compiler("clang@21", fetch=True).path
+
+
+@pytest.fixture(scope="session")
+def ptx(tmp_path_factory):
+    """Right code for replay.CASE."""
+    from replay import record
+
+    return record(tmp_path_factory.mktemp("recorded"))

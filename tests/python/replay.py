@@ -1,0 +1,46 @@
+"""Stand-in compilers that replay one file of real PTX, edited by sed. They cost next to nothing, so that a test can
+have a whole history of them."""
+
+import shlex
+import subprocess
+
+from harness import ONE_TARGET, warpcheck
+
+CASE = "simt/multiply_add/f32_apart"
+OPTIONS = ["--cuda", "12.9", "--on", "cpu", "--fetch"]
+
+# Two bugs that give different wrong values.
+ADDEND_LOST = r"s/\(fma.rn.f32.*\), %[a-z0-9]*;/\1, 0f00000000;/"
+STORE_LOST = "/st.global/d"
+
+
+def record(folder):
+    """Returns the file of PTX."""
+    warpcheck("run", "--compiler", "clang@21", *ONE_TARGET, "--filter", f"^{CASE}$", "--keep", folder)
+    return next(folder.rglob("multiply_add.ptx"))
+
+
+def replaying(path, ptx, edit="", version=21, before=""):
+    """`before` is shell code that runs when a case is built."""
+    path.write_text(f"""#!/bin/sh
+[ "$1" = --version ] && exec echo clang version {version}.0.0
+[ "$1" = --print-targets ] && exec echo "  Registered Targets: nvptx64"
+case "$*" in *empty.cu*) ;; *) {before} ;; esac
+while [ "$1" != -o ]; do shift; done
+sed -e {shlex.quote(edit)} {shlex.quote(str(ptx))} >"$2"
+""")
+    path.chmod(0o755)
+    return path
+
+
+def git(folder, *arguments, check=True):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    finished = subprocess.run(["git", "-C", folder, *identity, *arguments], capture_output=True, text=True, check=check)
+    return finished.stdout.strip()
+
+
+def commit(folder, subject):
+    git(folder, "add", "--all")
+    git(folder, "commit", "--allow-empty", "--message", subject)
+    git(folder, "tag", subject)
+    return git(folder, "rev-parse", "HEAD")
