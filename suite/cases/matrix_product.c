@@ -48,6 +48,7 @@ static Buffer *add_matrix(Trial *trial, Matrix matrix) {
     Operand whole = span(trial, matrix, 0, rows, 0, columns);
     count = whole.first + whole.count;
   }
+  if (count < product->least_counts[matrix]) count = product->least_counts[matrix];
   Buffer *buffer = add_buffer(trial, names[matrix], matrix == MATRIX_d ? ROLE_OUTPUT : ROLE_INPUT, format.type, count);
   buffer->row_length = product->place ? 0 : format.stride;
   return buffer;

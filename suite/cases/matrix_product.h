@@ -47,6 +47,7 @@ struct MatrixProduct {
   // buffer, which elements may share. NOT_STORED is for an element of A that takes no part, or one of D that the
   // kernel leaves out.
   size_t (*place)(const Trial *, const MatrixProduct *, Matrix, size_t row, size_t column);
+  size_t least_counts[4]; // of each Matrix's buffer, where the kernel also loads elements that `place` never names
   // Where set, each element of A and B counts as multiplied by this factor, of at most `scale_bits` bits.
   double (*scale)(const Trial *, const MatrixProduct *, Matrix, size_t row, size_t column);
   int scale_bits;

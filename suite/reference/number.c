@@ -28,7 +28,9 @@ int64_t integer_value(Type type, uint64_t bits) {
   return (int64_t)(((bits & type_mask(type)) ^ sign) - sign);
 }
 
-static int minimum_exponent(const TypeInfo *info) { return 2 - (1 << (info->exponent_bits - 1)); }
+static int minimum_exponent(const TypeInfo *info) {
+  return 2 - (1 << (info->exponent_bits - 1)) - (info->specials == SPECIALS_FNUZ);
+}
 
 // A magnitude is the exponent and fraction fields together. Magnitudes are ordered as their values are.
 static uint64_t all_ones_magnitude(const TypeInfo *info) {
@@ -55,6 +57,7 @@ double number_value(Type type, uint64_t bits) {
   if (info->kind == KIND_UNSIGNED) return (double)(bits & type_mask(type));
   if (info->kind == KIND_SIGNED) return (double)integer_value(type, bits);
   bits >>= info->padding_bits;
+  if (info->specials == SPECIALS_FNUZ && bits == all_ones_magnitude(info) + 1) return NAN;
   double value = magnitude_value(info, bits & all_ones_magnitude(info));
   return bits & (all_ones_magnitude(info) + 1) ? -value : value;
 }
@@ -88,9 +91,11 @@ static uint64_t round_magnitude(const TypeInfo *info, double value, Rounding rou
 
 uint64_t round_to_float(Type type, double value, Rounding rounding) {
   const TypeInfo *info = &type_info[type];
-  if (isnan(value)) return all_ones_magnitude(info) << info->padding_bits;
-  uint64_t sign = signbit(value) ? all_ones_magnitude(info) + 1 : 0;
-  return (sign | round_magnitude(info, value, rounding)) << info->padding_bits;
+  bool unsigned_zero = info->specials == SPECIALS_FNUZ;
+  if (isnan(value)) return (all_ones_magnitude(info) + unsigned_zero) << info->padding_bits;
+  uint64_t magnitude = round_magnitude(info, value, rounding);
+  uint64_t sign = signbit(value) && (magnitude || !unsigned_zero) ? all_ones_magnitude(info) + 1 : 0;
+  return (sign | magnitude) << info->padding_bits;
 }
 
 uint64_t number_bits(Type type, double value) {

@@ -11,6 +11,7 @@ typedef enum { KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT } NumberKind;
 typedef enum {
   SPECIALS_IEEE,     // the top exponent holds infinities and NaNs
   SPECIALS_NAN_ONLY, // no infinity; only the all-ones magnitude is a NaN
+  SPECIALS_FNUZ,     // no infinity; the only NaN is in the place of -0, and the exponent's bias is 1 greater
   SPECIALS_NONE,     // every pattern is finite
 } Specials;
 
@@ -33,6 +34,8 @@ typedef enum {
   X(e3m2, 8, KIND_FLOAT, 3, 2, 0, SPECIALS_NONE) \
   X(e4m3, 8, KIND_FLOAT, 4, 3, 0, SPECIALS_NAN_ONLY) \
   X(e5m2, 8, KIND_FLOAT, 5, 2, 0, SPECIALS_IEEE) \
+  X(e4m3fnuz, 8, KIND_FLOAT, 4, 3, 0, SPECIALS_FNUZ) \
+  X(e5m2fnuz, 8, KIND_FLOAT, 5, 2, 0, SPECIALS_FNUZ) \
   X(f16, 16, KIND_FLOAT, 5, 10, 0, SPECIALS_IEEE) \
   X(bf16, 16, KIND_FLOAT, 8, 7, 0, SPECIALS_IEEE) \
   X(tf32, 32, KIND_FLOAT, 8, 10, 13, SPECIALS_IEEE) \

@@ -72,7 +72,8 @@ static void check_for_race(Wave *wave, const Transfer *transfer, uint32_t offset
                        .site = wave->current->line,
                        .writes = transfer->stored.kind != OPERAND_OFF,
                        .strong = transfer->atomic.operation != NULL,
-                       .redundant = redundant};
+                       .redundant = redundant,
+                       .compares = transfer->compared.kind != OPERAND_OFF};
   SyncPoint *point = access.strong ? race_point_at(races, wave->machine->lds + offset) : NULL;
   if (point) race_acquire(races, access.threads, point);
   Race race;
