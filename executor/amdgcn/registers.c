@@ -42,7 +42,10 @@ void gcn_write_lanes(Wave *wave, const Operand *operand, const uint64_t values[L
   gcn_check_ready(wave, operand, "overwritten");
   for (unsigned word = 0; word < operand->count && word < 2; word++) {
     uint32_t *to = vector_lanes(wave, operand->first + word);
-    EACH_LANE(lane, lanes) to[lane] = values[lane] >> 32 * word;
+    if (lanes == ALL_LANES)
+      for (unsigned lane = 0; lane < LANES; lane++) to[lane] = values[lane] >> 32 * word;
+    else
+      EACH_LANE(lane, lanes) to[lane] = values[lane] >> 32 * word;
   }
 }
 

@@ -55,6 +55,7 @@ typedef enum {
   MIXED = 1 << 12,       // op_sel_hi says which sources are f16
   PICKS_WORDS = 1 << 13, // op_sel picks a word of each 64-bit source
   FLUSHES = 1 << 14,     // subnormal f32 values count as zero, whatever the mode
+  COPIES = 1 << 15,      // a move, which is most of unoptimised code and so has a short cut
 } Trait;
 
 typedef struct Form Form;
@@ -150,4 +151,4 @@ typedef struct {
 
 // NULL unless the instruction has a DPP control.
 const LaneShuffle *gcn_take_shuffle(Decoder *);
-Handler gcn_run_vector, gcn_run_scalar;
+Handler gcn_run_vector, gcn_run_copy, gcn_run_scalar;

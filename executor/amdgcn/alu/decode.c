@@ -116,7 +116,8 @@ static Handler *decode_vector(Decoder *decoder, const Form *form) {
   details.clamps = gcn_take_modifier(decoder, "clamp");
   details.shuffle = gcn_take_shuffle(decoder);
   gcn_set_details(decoder, &details, sizeof details);
-  return gcn_run_vector;
+  bool selects = details.shuffle || details.clamps || strstr(decoder->statement->name, "_sdwa");
+  return form->traits & COPIES && !selects ? gcn_run_copy : gcn_run_vector;
 }
 
 static Handler *decode_scalar(Decoder *decoder, const Form *form) {

@@ -79,11 +79,11 @@ static const Form forms[] = {
     {FORM("s_lshl3_add_u32", scale_add, U32, U32, U32), SCC_OVERFLOW, 3},
     {FORM("s_lshl4_add_u32", scale_add, U32, U32, U32), SCC_OVERFLOW, 4},
 
-    {FORM("v_mov_b32", move, U32, U32)},
-    {FORM("v_mov_b64", move, U64, U64)},
-    {FORM("v_accvgpr_read_b32", move, U32, U32)},
-    {FORM("v_accvgpr_write_b32", move, U32, U32)},
-    {FORM("v_accvgpr_mov_b32", move, U32, U32)},
+    {FORM("v_mov_b32", move, U32, U32), COPIES},
+    {FORM("v_mov_b64", move, U64, U64), COPIES},
+    {FORM("v_accvgpr_read_b32", move, U32, U32), COPIES},
+    {FORM("v_accvgpr_write_b32", move, U32, U32), COPIES},
+    {FORM("v_accvgpr_mov_b32", move, U32, U32), COPIES},
     {FORM("v_cndmask_b32", choose_second, U32, U32, U32, BIT)},
 
     BINARY("v_add", add, 32, 0),

@@ -25,6 +25,14 @@ static Operand indexed_operand(const Wave *wave, Operand operand, unsigned place
   return operand;
 }
 
+void gcn_run_copy(Wave *wave, const Instruction *instruction) {
+  Operand to = indexed_operand(wave, instruction->operands[0], INDEXED_DESTINATION);
+  Operand from = indexed_operand(wave, instruction->operands[1], 0);
+  uint64_t values[LANES];
+  gcn_read_lanes(wave, &from, values);
+  gcn_write_lanes(wave, &to, values, active_lanes(wave));
+}
+
 // Returns the lanes that go on to write a result.
 static LaneMask shuffle_lanes(const LaneShuffle *shuffle, LaneMask active, uint64_t values[LANES]) {
   uint64_t before[LANES];
