@@ -1,0 +1,57 @@
+// The receiving end of bulk copies. Each block of one cluster fills its mailbox from its share of the output, lets
+// the kernel write to it asynchronously, and copies it back.
+#pragma once
+
+#include "async/common.cuh"
+
+struct Delivery {
+  u32 chunks;    // in each block's mailbox
+  u32 bytes;     // that each receiver waits for
+  u32 receivers; // a bit for each block
+};
+
+struct __align__(1024) Mailbox {
+  uint4 chunks[MAX_TILES * TILE_PITCH / sizeof(uint4)];
+  u64 barrier;
+};
+__shared__ Mailbox mailbox;
+
+__device__ inline void synchronize_cluster() {
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+__device__ inline u32 address_in_block(const void *pointer, u32 rank) {
+  u32 address;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(address) : ADDRESS_shared(pointer), "r"(rank));
+  return address;
+}
+
+OUT_OF_LINE void open_mailbox(const uint4 *out, Delivery delivery) {
+  stage(mailbox.chunks, out + blockIdx.x * delivery.chunks, delivery.chunks);
+  if (threadIdx.x == 0) {
+    init_mbarrier(&mailbox.barrier, 1);
+    arrive_and_expect(&mailbox.barrier, (delivery.receivers >> blockIdx.x & 1) * delivery.bytes);
+  }
+  synchronize_cluster();
+}
+
+// No block leaves while a copy may still read its shared memory.
+OUT_OF_LINE void close_mailbox(uint4 *out, Delivery delivery) {
+  wait_until(MBARRIER_TEST("mbarrier.test_wait.parity.acquire.cluster.b64 done, [%1], 0", "l"(&mailbox.barrier)));
+  copy_chunks(out + blockIdx.x * delivery.chunks, mailbox.chunks, delivery.chunks);
+  synchronize_cluster();
+}
+
+// The operands of a load on each route. Block 0 issues it.
+#define RECEIVER_cta(pointer) ADDRESS_shared(pointer)
+#define RECEIVER_own(pointer) ADDRESS_shared(pointer)
+#define RECEIVER_cluster(pointer) "r"(address_in_block(pointer, 1))
+#define RECEIVER_multicast(pointer) ADDRESS_shared(pointer)
+#define MASK_cta UNUSED
+#define MASK_own UNUSED
+#define MASK_cluster UNUSED
+#define MASK_multicast "h"((u16)delivery.receivers)
+#define IF_cta(text) ""
+#define IF_own(text) ""
+#define IF_cluster(text) ""
+#define IF_multicast(text) text
