@@ -33,7 +33,8 @@ OUT_OF_LINE u64 cache_policy() {
 // Gives up in the end, so that wrong code yields a wrong result and never hangs a GPU.
 template <class Test> __device__ void wait_until(Test test) {
 #pragma unroll 1
-  for (u32 tries_left = 1 << 17; !test() && tries_left; tries_left--) {}
+  for (u32 tries_left = 1 << 17; !test() && tries_left; tries_left--) {
+  }
 }
 
 __device__ inline void init_mbarrier(u64 *barrier, u32 count) {

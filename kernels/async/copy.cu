@@ -22,7 +22,7 @@
 COPIES(FORM_KERNEL)
 
 #define WAIT_GROUP(left) asm volatile("cp.async.wait_group " #left ";" ::: "memory")
-STAGED_KERNEL(groups, COPY_WORD, asm volatile("cp.async.commit_group;" ::: "memory"), WAIT_GROUP)
+STAGED_KERNEL(groups, COPY_WORD, asm volatile("cp.async.commit_group;" :: : "memory"), WAIT_GROUP)
 
 #define TRACKED_FORM_KERNEL(counting, space) \
   TRACKED_KERNEL(tracked_##counting##_##space, counting, \

@@ -28,9 +28,11 @@
 ARRIVALS(ARRIVAL_KERNEL)
 
 #define TRANSACT(name, order, space, bytes) \
-  asm volatile(TRANSACTION_TEXT(name, order, space) " [%0], %1;" ::ADDRESS_##space(&barrier), "n"((u32)bytes) : "memory")
+  asm volatile(TRANSACTION_TEXT(name, order, space) " [%0], %1;" ::ADDRESS_##space(&barrier), \
+      "n"((u32)bytes) : "memory")
 #define TRANSACTION_KERNEL(order, space) \
-  COUNTING_KERNEL(transactions_##order##_##space, measure_transactions, TRANSACT("expect_tx", order, space, FIRST_BYTES); \
+  COUNTING_KERNEL(transactions_##order##_##space, measure_transactions, \
+      TRANSACT("expect_tx", order, space, FIRST_BYTES); \
                   TRANSACT("complete_tx", order, space, SECOND_BYTES))
 TRANSACTIONS(TRANSACTION_KERNEL)
 
@@ -44,7 +46,8 @@ TRANSACTIONS(TRANSACTION_KERNEL)
 #define TIME_LIMIT_try_wait ", 1000"
 #define WAIT_KERNEL(instruction, order, space) \
   MESSAGE_KERNEL(instruction##_##order##_##space, \
-                 wait_until(MBARRIER_TEST(WAIT_TEXT(instruction, "", order, space) " done, [%1], %2" TIME_LIMIT_##instruction, \
+                 wait_until(MBARRIER_TEST(WAIT_TEXT(instruction, "", order, \
+                 space) " done, [%1], %2" TIME_LIMIT_##instruction, \
                                           ADDRESS_##space(barrier), "l"(state))); FENCE_##order, \
                  wait_until(MBARRIER_TEST(WAIT_TEXT(instruction, ".parity", order, space) " done, [%1], 1", \
                                           ADDRESS_##space(barrier))); FENCE_##order)
@@ -52,8 +55,11 @@ WAITS(WAIT_KERNEL)
 
 __device__ inline u32 pending_count(u64 *barrier) {
   u32 count;
-  asm volatile("{ .reg .b64 state; mbarrier.arrive.noComplete.b64 state, [%1], 1; mbarrier.pending_count.b64 %0, state; }"
-               : "=r"(count) : "l"(barrier) : "memory");
+  asm volatile(
+      "{ .reg .b64 state; mbarrier.arrive.noComplete.b64 state, [%1], 1; mbarrier.pending_count.b64 %0, state; }"
+      : "=r"(count)
+      : "l"(barrier)
+      : "memory");
   return count;
 }
 
@@ -63,5 +69,6 @@ __device__ inline u32 pending_count(u64 *barrier) {
   }
 #define INVALIDATE_IN(space) \
   [](u64 *object) { asm volatile("mbarrier.inval" SPACE_##space ".b64 [%0];" ::ADDRESS_##space(object) : "memory"); }
-#define LIFETIME_FORM_KERNEL(name, space) LIFETIME_KERNEL(name##_##space, INIT_IN(space), pending_count, INVALIDATE_IN(space))
+#define LIFETIME_FORM_KERNEL(name, space) \
+  LIFETIME_KERNEL(name##_##space, INIT_IN(space), pending_count, INVALIDATE_IN(space))
 LIFETIMES(LIFETIME_FORM_KERNEL)

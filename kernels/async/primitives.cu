@@ -35,7 +35,8 @@ __device__ inline u64 arrive_without_completing(u64 *barrier) {
 LIFETIME_KERNEL(toolkit_lifetime, TOOLKIT_INIT, TOOLKIT_PENDING, TOOLKIT_INVALIDATE)
 
 #define IN_SPACE(number, Type, pointer) ((__attribute__((address_space(number))) Type *)(pointer))
-#define BUILTIN_COPY(cache, bytes, to, ...) __nvvm_cp_async_##cache##_shared_global_##bytes(IN_SPACE(3, void, to), __VA_ARGS__)
+#define BUILTIN_COPY(cache, bytes, to, ...) \
+  __nvvm_cp_async_##cache##_shared_global_##bytes(IN_SPACE(3, void, to), __VA_ARGS__)
 #define SOURCE_whole IN_SPACE(1, const void, from)
 #define SOURCE_sized SOURCE_whole, kept[threadIdx.x]
 #define BUILTIN_COPY_KERNEL(cache, bytes, source) \
@@ -48,12 +49,14 @@ STAGED_KERNEL(builtin_groups, BUILTIN_WORD_COPY, __nvvm_cp_async_commit_group(),
 
 #define OBJECT_generic(pointer) ((int64_t *)(pointer))
 #define OBJECT_shared(pointer) IN_SPACE(3, int64_t, pointer)
-#define BUILTIN_TEST(space, suffix) wait_until([=] { return __nvvm_mbarrier_test_wait##suffix(OBJECT_##space(barrier), state); })
+#define BUILTIN_TEST(space, suffix) \
+  wait_until([=] { return __nvvm_mbarrier_test_wait##suffix(OBJECT_##space(barrier), state); })
 #define BUILTIN_KERNELS(space, suffix) \
   TRACKED_KERNEL(builtin_tracked_inc_##space, inc, __nvvm_cp_async_mbarrier_arrive##suffix(OBJECT_##space(&barrier))) \
   TRACKED_KERNEL(builtin_tracked_noinc_##space, noinc, \
                  __nvvm_cp_async_mbarrier_arrive_noinc##suffix(OBJECT_##space(&barrier))) \
-  COUNTING_KERNEL(builtin_arrive_once_##space, measure_arrivals, __nvvm_mbarrier_arrive##suffix(OBJECT_##space(&barrier)); \
+  COUNTING_KERNEL(builtin_arrive_once_##space, measure_arrivals, \
+      __nvvm_mbarrier_arrive##suffix(OBJECT_##space(&barrier)); \
                   __nvvm_mbarrier_arrive_drop##suffix(OBJECT_##space(&barrier))) \
   COUNTING_KERNEL(builtin_arrive_incomplete_##space, measure_arrivals, \
                   __nvvm_mbarrier_arrive_noComplete##suffix(OBJECT_##space(&barrier), FIRST_COUNT); \

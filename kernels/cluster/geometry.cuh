@@ -12,6 +12,7 @@ __device__ inline u32 block_number() { return (blockIdx.z * gridDim.y + blockIdx
 
 // A template, since the intrinsics exist only on sm_90 and later.
 template <class Out> __device__ void record_geometry(Out *out) {
-  out[block_number()] = {__clusterIdx(), __clusterGridDimInClusters(), __clusterRelativeBlockIdx(), __clusterDim(),
-                         __clusterRelativeBlockRank(), __clusterSizeInBlocks(), __clusterDimIsSpecified()};
+  out[block_number()] = {__clusterIdx(),           __clusterGridDimInClusters(), __clusterRelativeBlockIdx(),
+                         __clusterDim(),           __clusterRelativeBlockRank(), __clusterSizeInBlocks(),
+                         __clusterDimIsSpecified()};
 }

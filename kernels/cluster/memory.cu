@@ -4,7 +4,7 @@
 
 #include "cluster/memory.def"
 
-KERNEL(geometry_intrinsics, (Geometry *out), record_geometry(out))
+KERNEL(geometry_intrinsics, (Geometry * out), record_geometry(out))
 
 #define SPECIAL(name) \
   [] { \
@@ -13,10 +13,11 @@ KERNEL(geometry_intrinsics, (Geometry *out), record_geometry(out))
     return value; \
   }()
 #define SPECIAL_VECTOR(name) dim3(SPECIAL(name ".x"), SPECIAL(name ".y"), SPECIAL(name ".z"))
-KERNEL(geometry_registers, (Geometry *out), u32 is_explicit;
+KERNEL(geometry_registers, (Geometry * out), u32 is_explicit;
        asm("{ .reg .pred p; mov.pred p, %%is_explicit_cluster; selp.u32 %0, 1, 0, p; }" : "=r"(is_explicit));
-       out[block_number()] = {SPECIAL_VECTOR("clusterid"), SPECIAL_VECTOR("nclusterid"), SPECIAL_VECTOR("cluster_ctaid"),
-                              SPECIAL_VECTOR("cluster_nctaid"), SPECIAL("cluster_ctarank"), SPECIAL("cluster_nctarank"), is_explicit})
+       out[block_number()] = {SPECIAL_VECTOR("clusterid"), SPECIAL_VECTOR("nclusterid"),
+                              SPECIAL_VECTOR("cluster_ctaid"), SPECIAL_VECTOR("cluster_nctaid"),
+                              SPECIAL("cluster_ctarank"), SPECIAL("cluster_nctarank"), is_explicit})
 
 __device__ inline u32 next_block() { return (blockIdx.x + 1) % gridDim.x; }
 __device__ inline u32 previous_block() { return (blockIdx.x + gridDim.x - 1) % gridDim.x; }
@@ -30,50 +31,63 @@ __device__ inline u32 *pointer_in_block(void *pointer, u32 rank) {
 // Each way of asking which block an address is in, and whether it is in the cluster's shared memory.
 #define QUERY(i, text, operand) asm(text : "=r"(out[i]) : operand)
 #define IS_IN_CLUSTER "{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
-KERNEL(ranks, (u32 (*results)[8]), __shared__ u32 word; u32 *out = results[blockIdx.x];
+KERNEL(ranks, (u32(*results)[8]), __shared__ u32 word; u32 *out = results[blockIdx.x];
        u32 address = address_in_block(&word, next_block()), *pointer = pointer_in_block(&word, next_block());
        QUERY(0, "getctarank.shared::cluster.u32 %0, %1;", "r"(address));
        QUERY(1, "getctarank.shared::cluster.u64 %0, %1;", "l"((u64)address));
        QUERY(2, "getctarank.u64 %0, %1;", "l"(pointer)); out[3] = __cluster_query_shared_rank(pointer);
-       QUERY(4, IS_IN_CLUSTER, "l"(pointer)); out[5] = __isClusterShared(pointer);
-       QUERY(6, IS_IN_CLUSTER, "l"(out)); out[7] = __isClusterShared(out))
+       QUERY(4, IS_IN_CLUSTER, "l"(pointer)); out[5] = __isClusterShared(pointer); QUERY(6, IS_IN_CLUSTER, "l"(out));
+       out[7] = __isClusterShared(out))
 
 // The statements leave in `received` the `sent` of the same thread of the previous block. `mine` is the thread's word.
 #define RING_KERNEL(name, ...) \
-  KERNEL(name, (const u32 *in, u32 *out, Delivery), __shared__ u32 words[BLOCK_THREADS]; u32 *mine = &words[threadIdx.x]; \
+  KERNEL(name, (const u32 *in, u32 *out, Delivery), __shared__ u32 words[BLOCK_THREADS]; \
+      u32 *mine = &words[threadIdx.x]; \
          u32 sent = in[thread_index()], received; __VA_ARGS__; out[thread_index()] = received)
 #define PULLING_KERNEL(name, synchronize, ...) \
   RING_KERNEL(name, *mine = sent; synchronize; __VA_ARGS__; synchronize_cluster())
-#define PUSHING_KERNEL(name, ...) RING_KERNEL(name, synchronize_cluster(); __VA_ARGS__; synchronize_cluster(); received = *mine)
+#define PUSHING_KERNEL(name, ...) \
+  RING_KERNEL(name, synchronize_cluster(); __VA_ARGS__; synchronize_cluster(); received = *mine)
 #define PULL(text, operand) asm volatile(text : "=r"(received) : operand, "r"(previous_block()) : "memory")
 #define PUSH(text) asm volatile(text ::"r"(address_in_block(mine, next_block())), "r"(sent) : "memory")
 
 #define BARRIER_KERNEL(name, arrive, wait, fence) \
-  PULLING_KERNEL(barrier_##name, asm volatile(fence "barrier.cluster.arrive" arrive "; barrier.cluster.wait" wait ";" ::: "memory"), \
+  PULLING_KERNEL(barrier_##name, asm \
+      volatile(fence "barrier.cluster.arrive" arrive "; barrier.cluster.wait" wait ";" ::: "memory"), \
                  received = *pointer_in_block(mine, previous_block()))
 CLUSTER_BARRIERS(BARRIER_KERNEL)
 
 PULLING_KERNEL(remote_load, synchronize_cluster(),
-               PULL("{ .reg .b32 a; mapa.shared::cluster.u32 a, %1, %2; ld.shared::cluster.u32 %0, [a]; }", ADDRESS_shared(mine)))
+               PULL("{ .reg .b32 a; mapa.shared::cluster.u32 a, %1, %2; ld.shared::cluster.u32 %0, [a]; }",
+                    ADDRESS_shared(mine)))
 PULLING_KERNEL(remote_wide_address, synchronize_cluster(),
-               PULL("{ .reg .b64 a; mapa.shared::cluster.u64 a, %1, %2; ld.shared::cluster.u32 %0, [a]; }", "l"((u64)shared_address(mine))))
-PULLING_KERNEL(remote_generic_address, synchronize_cluster(),
-               PULL("{ .reg .b64 a; mapa.u64 a, %1, %2; cvta.to.shared::cluster.u64 a, a; ld.shared::cluster.u32 %0, [a]; }", "l"(mine)))
-PULLING_KERNEL(remote_converted_address, synchronize_cluster(),
-               PULL("{ .reg .b64 a; mapa.shared::cluster.u64 a, %1, %2; cvta.shared::cluster.u64 a, a; ld.u32 %0, [a]; }", "l"((u64)shared_address(mine))))
-PULLING_KERNEL(remote_intrinsic, __cluster_barrier_arrive(); __cluster_barrier_wait(),
-               received = *(u32 *)__cluster_map_shared_rank(mine, previous_block()))
-PULLING_KERNEL(remote_intrinsic_relaxed, __threadfence_cluster(); __cluster_barrier_arrive_relaxed(); __cluster_barrier_wait(),
+               PULL("{ .reg .b64 a; mapa.shared::cluster.u64 a, %1, %2; ld.shared::cluster.u32 %0, [a]; }",
+                    "l"((u64)shared_address(mine))))
+PULLING_KERNEL(
+    remote_generic_address, synchronize_cluster(),
+    PULL("{ .reg .b64 a; mapa.u64 a, %1, %2; cvta.to.shared::cluster.u64 a, a; ld.shared::cluster.u32 %0, [a]; }",
+         "l"(mine)))
+PULLING_KERNEL(
+    remote_converted_address, synchronize_cluster(),
+    PULL("{ .reg .b64 a; mapa.shared::cluster.u64 a, %1, %2; cvta.shared::cluster.u64 a, a; ld.u32 %0, [a]; }",
+         "l"((u64)shared_address(mine))))
+PULLING_KERNEL(remote_intrinsic, __cluster_barrier_arrive();
+               __cluster_barrier_wait(), received = *(u32 *)__cluster_map_shared_rank(mine, previous_block()))
+PULLING_KERNEL(remote_intrinsic_relaxed, __threadfence_cluster(); __cluster_barrier_arrive_relaxed();
+               __cluster_barrier_wait(),
                received = atomicExch((u32 *)__cluster_map_shared_rank(mine, previous_block()), 0))
 PUSHING_KERNEL(remote_store, PUSH("st.shared::cluster.u32 [%0], %1;"))
 PUSHING_KERNEL(remote_exchange, PUSH("{ .reg .b32 old; atom.relaxed.cluster.shared::cluster.exch.b32 old, [%0], %1; }"))
 
-RING_KERNEL(remote_mbarrier, __shared__ u64 object; u64 *barrier = &object; if (threadIdx.x == 0) init_mbarrier(barrier, BLOCK_THREADS);
-            asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
-            PUSH("st.shared::cluster.u32 [%0], %1;");
-            asm volatile("mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];" ::"r"(address_in_block(barrier, next_block())) : "memory");
-            wait_until(MBARRIER_TEST("mbarrier.try_wait.parity.acquire.cluster.b64 done, [%1], 0", "l"(barrier)));
-            received = *mine)
+RING_KERNEL(
+    remote_mbarrier, __shared__ u64 object; u64 *barrier = &object;
+    if (threadIdx.x == 0) init_mbarrier(barrier, BLOCK_THREADS); asm volatile(
+        "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" :: : "memory");
+    PUSH("st.shared::cluster.u32 [%0], %1;");
+    asm volatile("mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];" ::"r"(
+        address_in_block(barrier, next_block())) : "memory");
+    wait_until(MBARRIER_TEST("mbarrier.try_wait.parity.acquire.cluster.b64 done, [%1], 0", "l"(barrier)));
+    received = *mine)
 
 #define MAILING_KERNEL(name, Element, before, ...) \
   KERNEL(name, (const Element *in, uint4 *out, Delivery delivery), before; open_mailbox(out, delivery); __VA_ARGS__; \
@@ -83,9 +97,11 @@ RING_KERNEL(remote_mbarrier, __shared__ u64 object; u64 *barrier = &object; if (
 
 enum { RING_CHUNKS = RING_BYTES / sizeof(uint4) };
 #define BULK_KERNEL(name, text) \
-  MAILING_KERNEL(name, uint4, __shared__ uint4 tile[RING_CHUNKS]; stage(tile, in + blockIdx.x * RING_CHUNKS, RING_CHUNKS), \
+  MAILING_KERNEL(name, uint4, __shared__ uint4 tile[RING_CHUNKS]; \
+      stage(tile, in + blockIdx.x * RING_CHUNKS, RING_CHUNKS), \
                  if (threadIdx.x == 0) asm volatile(text " [%0], [%1], %2, [%3];" ::NEXT_cluster(mailbox.chunks), \
-                                                    ADDRESS_shared(tile), "n"((u32)RING_BYTES), NEXT_cluster(&mailbox.barrier) : "memory"))
+                                                    ADDRESS_shared(tile), "n"((u32)RING_BYTES), \
+                                                    NEXT_cluster(&mailbox.barrier) : "memory"))
 BULK_KERNEL(bulk_copy, "cp.async.bulk" TO_OTHER_BLOCK)
 #define BULK_REDUCTION_KERNEL(operation, type, Element) \
   BULK_KERNEL(bulk_##operation##_##Element, "cp.reduce.async.bulk" TO_OTHER_BLOCK "." #operation "." #type)
@@ -106,10 +122,12 @@ SHARED_REDUCTIONS(BULK_REDUCTION_KERNEL)
 // A thread sends several runs of `count` elements, each in a spelling of its own.
 #define SEND(run, runs, text, space, tail, Element, count) \
   asm volatile(text SPACE_##space BY_TRANSACTIONS tail " [%0], " VALUE_TEXT_##count ", [%1];" \
-               ::NEXT_##space((Element *)mailbox.chunks + (threadIdx.x * runs + run) * count), NEXT_##space(&mailbox.barrier), \
+               ::NEXT_##space((Element *)mailbox.chunks + (threadIdx.x * runs + run) * count), \
+               NEXT_##space(&mailbox.barrier), \
                VALUES_##count(Element, in + (thread_index() * runs + run) * count) : "memory")
 
-#define ASYNC_STORE(run, text, space, type, Element, count) SEND(run, STORE_SPELLINGS, text, space, VECTOR_##count "." #type, Element, count)
+#define ASYNC_STORE(run, text, space, type, Element, count) \
+  SEND(run, STORE_SPELLINGS, text, space, VECTOR_##count "." #type, Element, count)
 #define ASYNC_STORE_KERNEL(type, Element, count) \
   MAILING_KERNEL(async_store_##type##x##count, Element, , ASYNC_STORE(0, "st.async", generic, type, Element, count); \
                  ASYNC_STORE(1, "st.async", cluster, type, Element, count); \
@@ -117,8 +135,10 @@ SHARED_REDUCTIONS(BULK_REDUCTION_KERNEL)
                  ASYNC_STORE(3, "st.async.weak", cluster, type, Element, count))
 ASYNC_STORES(ASYNC_STORE_KERNEL)
 
-#define ASYNC_REDUCE(run, space, tail, Element) SEND(run, REDUCTION_SPELLINGS, "red.async.relaxed.cluster", space, tail, Element, 1)
+#define ASYNC_REDUCE(run, space, tail, Element) \
+  SEND(run, REDUCTION_SPELLINGS, "red.async.relaxed.cluster", space, tail, Element, 1)
 #define ASYNC_REDUCTION_KERNEL(operation, type, Element) \
-  MAILING_KERNEL(async_##operation##_##Element, Element, , ASYNC_REDUCE(0, generic, "." #operation "." #type, Element); \
+  MAILING_KERNEL(async_##operation##_##Element, Element, , ASYNC_REDUCE(0, generic, "." #operation "." #type, \
+      Element); \
                  ASYNC_REDUCE(1, cluster, "." #operation "." #type, Element))
 SHARED_REDUCTIONS(ASYNC_REDUCTION_KERNEL)

@@ -49,12 +49,14 @@ struct Operands {
 
 #define PRODUCT_KERNEL(density, source, modifier, selector, scale, negated, transposed, D, A, B) \
   KERNEL(PRODUCT_NAME(density, source, modifier, selector, scale, negated, transposed, D, A, B), \
-         (Operands operands, [[maybe_unused]] const u32 *metadata, const uint4 *a, const uint4 *b, Fragment<Register_##D, 8> *d), \
+         (Operands operands, [[maybe_unused]] const u32 *metadata, const uint4 *a, const uint4 *b, \
+         Fragment<Register_##D, 8> *d), \
          FETCH_##source; u64 b_descriptor = stage_tile(b, operands.b); auto sums = d[threadIdx.x]; \
          asm volatile("{ " BEFORE_##scale WGMMA_FENCE WGMMA_TEXT(N_##D, D, A, B, density, modifier) ACCUMULATOR_TEXT \
                           A_TEXT_##source ", %12" METADATA_TEXT_##density(selector) SCALE_TEXT_##scale \
                           IMMEDIATES_##A(SIGNS_##negated, TRANSPOSES_##source##_##transposed) "; " WGMMA_WAIT "}" \
-                      : ACCUMULATORS(D, sums) : A_##source, "l"(b_descriptor), METADATA_##density, SCALE_##scale : "memory"); \
+                      : ACCUMULATORS(D, sums) : A_##source, "l"(b_descriptor), METADATA_##density, \
+                      SCALE_##scale : "memory"); \
          d[threadIdx.x] = sums)
 WGMMA_PRODUCTS(PRODUCT_KERNEL)
 
@@ -71,7 +73,8 @@ struct Pipeline {
 
 __device__ inline void load_tile(void *tile, const void *map, u32 step, u64 *barrier) {
   asm volatile("cp.async.bulk.tensor.2d" ROUTE_cluster " [%0], [%1, {%2, %3}], [%4];" ::ADDRESS_shared(tile), "l"(map),
-               "r"(step * GEMM_STAGE_DEPTH), "r"(0), ADDRESS_shared(barrier) : "memory");
+               "r"(step * GEMM_STAGE_DEPTH), "r"(0), ADDRESS_shared(barrier)
+               : "memory");
 }
 
 __device__ inline void produce(Pipeline &pipeline, const void *a_map, const void *b_map) {
@@ -86,7 +89,9 @@ __device__ inline void produce(Pipeline &pipeline, const void *a_map, const void
 }
 
 // Rows of 128 bytes, swizzled, with 1024 bytes from one group of eight to the next.
-__device__ inline u64 describe(const u16 *matrix) { return 1ULL << 62 | (1024ULL >> 4) << 32 | descriptor_address(matrix); }
+__device__ inline u64 describe(const u16 *matrix) {
+  return 1ULL << 62 | (1024ULL >> 4) << 32 | descriptor_address(matrix);
+}
 
 // One group stays in flight while the stage before it is handed back.
 __device__ inline void consume(Pipeline &pipeline, Fragment<f32, 8> &sums) {
@@ -98,21 +103,19 @@ __device__ inline void consume(Pipeline &pipeline, Fragment<f32, 8> &sums) {
     for (u32 k = 0; k < GEMM_STAGE_DEPTH; k += K_dense_f16)
       asm volatile(WGMMA_TEXT(N_f32, f32, f16, f16, dense, plain) ACCUMULATOR_TEXT "%8, %9, 1, 1, 1, 0, 0;"
                    : ACCUMULATORS(f32, sums)
-                   : "l"(describe(&stage.a[threadIdx.x / WARPGROUP_THREADS][0][k])), "l"(describe(&stage.b[0][k])) : "memory");
+                   : "l"(describe(&stage.a[threadIdx.x / WARPGROUP_THREADS][0][k])), "l"(describe(&stage.b[0][k]))
+                   : "memory");
     asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
     if (step > 0) asm volatile("mbarrier.arrive.b64 _, [%0];" ::"l"(&pipeline.empty[(step - 1) % SLOTS]) : "memory");
   }
   asm volatile("wgmma.wait_group.sync.aligned 0;" : ACCUMULATORS(f32, sums)::"memory");
 }
 
-KERNEL(pipelined_gemm, (const void *, const void *, Fragment<f32, 8> *d, const void *a_map, const void *b_map),
-  Pipeline &pipeline = *(Pipeline *)shared_chunks;
-  for (u32 slot = 0; slot < SLOTS; slot++) {
-    share_mbarrier(&pipeline.full[slot], 1);
-    share_mbarrier(&pipeline.empty[slot], CONSUMERS);
-  }
-  if (threadIdx.x == CONSUMERS) produce(pipeline, a_map, b_map);
-  if (threadIdx.x >= CONSUMERS) return;
-  auto sums = d[threadIdx.x];
-  consume(pipeline, sums);
-  d[threadIdx.x] = sums)
+KERNEL(
+    pipelined_gemm, (const void *, const void *, Fragment<f32, 8> *d, const void *a_map, const void *b_map),
+    Pipeline &pipeline = *(Pipeline *)shared_chunks;
+    for (u32 slot = 0; slot < SLOTS; slot++) {
+      share_mbarrier(&pipeline.full[slot], 1);
+      share_mbarrier(&pipeline.empty[slot], CONSUMERS);
+    } if (threadIdx.x == CONSUMERS) produce(pipeline, a_map, b_map);
+    if (threadIdx.x >= CONSUMERS) return; auto sums = d[threadIdx.x]; consume(pipeline, sums); d[threadIdx.x] = sums)
