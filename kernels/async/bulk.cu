@@ -10,18 +10,21 @@ enum { CHUNKS = BULK_BYTES / sizeof(uint4), FIRST_CHUNKS = FIRST_PART_BYTES / si
 #define SIZE_hinted "r"(delivery.bytes - FIRST_PART_BYTES)
 
 #define LOAD(route, hint) \
-  asm volatile("cp.async.bulk" ROUTE_##route HINT_##hint " [%0], [%1], %2, [%3]" IF_##route(", %4") IF_##hint(", %5") \
-      ";" \
-               ::RECEIVER_##route(mailbox.chunks + OFFSET_##hint), ADDRESS_global(in + OFFSET_##hint), SIZE_##hint, \
-               RECEIVER_##route(&mailbox.barrier), MASK_##route, POLICY_##hint : "memory")
+  asm volatile("cp.async.bulk" ROUTE_##route HINT_##hint " [%0], [%1], %2, [%3]" IF_##route(", %4") \
+                   IF_##hint(", %5") ";" ::RECEIVER_##route(mailbox.chunks + OFFSET_##hint), \
+               ADDRESS_global(in + OFFSET_##hint), SIZE_##hint, RECEIVER_##route(&mailbox.barrier), MASK_##route, \
+               POLICY_##hint : "memory")
 #define PREFETCH(hint) \
   asm volatile("cp.async.bulk.prefetch.L2.global" HINT_##hint " [%0], %1" IF_##hint(", %2") ";" \
                ::ADDRESS_global(in + OFFSET_##hint), SIZE_##hint, POLICY_##hint)
 
 #define LOAD_KERNEL(name, route, ...) \
-  KERNEL(name, (const uint4 *in, uint4 *out, Delivery delivery), open_mailbox(out, delivery); \
-         if (thread_index() == 0) { __VA_ARGS__; LOAD(route, plain); LOAD(route, hinted); \
-         } close_mailbox(out, delivery))
+  KERNEL( \
+      name, (const uint4 *in, uint4 *out, Delivery delivery), open_mailbox(out, delivery); if (thread_index() == 0) { \
+        __VA_ARGS__; \
+        LOAD(route, plain); \
+        LOAD(route, hinted); \
+      } close_mailbox(out, delivery))
 #define ROUTE_KERNEL(route) LOAD_KERNEL(load_##route, route, )
 BULK_LOADS(ROUTE_KERNEL)
 LOAD_KERNEL(prefetch, cluster, PREFETCH(plain); PREFETCH(hinted))
@@ -51,8 +54,8 @@ PROXY_FENCES(FENCE_KERNEL)
   *(volatile u32 *)(tile + OFFSET_##hint) = 0
 #define GROUPS_KERNEL(name, modifier) \
   STORING_KERNEL(name, STAGE_TILE, STORE("cp.async.bulk" TO_GLOBAL, plain); COMMIT; \
-      STORE("cp.async.bulk" TO_GLOBAL, hinted); \
-                 COMMIT; WAIT_AND_OVERWRITE(modifier, 1, plain); WAIT_AND_OVERWRITE(modifier, 0, hinted))
+                 STORE("cp.async.bulk" TO_GLOBAL, hinted); COMMIT; WAIT_AND_OVERWRITE(modifier, 1, plain); \
+                 WAIT_AND_OVERWRITE(modifier, 0, hinted))
 GROUPS_KERNEL(store_groups, "")
 GROUPS_KERNEL(store_groups_read, ".read")
 

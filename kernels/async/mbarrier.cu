@@ -29,10 +29,10 @@ ARRIVALS(ARRIVAL_KERNEL)
 
 #define TRANSACT(name, order, space, bytes) \
   asm volatile(TRANSACTION_TEXT(name, order, space) " [%0], %1;" ::ADDRESS_##space(&barrier), \
-      "n"((u32)bytes) : "memory")
+               "n"((u32)bytes) : "memory")
 #define TRANSACTION_KERNEL(order, space) \
   COUNTING_KERNEL(transactions_##order##_##space, measure_transactions, \
-      TRANSACT("expect_tx", order, space, FIRST_BYTES); \
+                  TRANSACT("expect_tx", order, space, FIRST_BYTES); \
                   TRANSACT("complete_tx", order, space, SECOND_BYTES))
 TRANSACTIONS(TRANSACTION_KERNEL)
 
@@ -45,12 +45,13 @@ TRANSACTIONS(TRANSACTION_KERNEL)
 #define TIME_LIMIT_test_wait ""
 #define TIME_LIMIT_try_wait ", 1000"
 #define WAIT_KERNEL(instruction, order, space) \
-  MESSAGE_KERNEL(instruction##_##order##_##space, \
-                 wait_until(MBARRIER_TEST(WAIT_TEXT(instruction, "", order, \
-                 space) " done, [%1], %2" TIME_LIMIT_##instruction, \
-                                          ADDRESS_##space(barrier), "l"(state))); FENCE_##order, \
-                 wait_until(MBARRIER_TEST(WAIT_TEXT(instruction, ".parity", order, space) " done, [%1], 1", \
-                                          ADDRESS_##space(barrier))); FENCE_##order)
+  MESSAGE_KERNEL( \
+      instruction##_##order##_##space, \
+      wait_until(MBARRIER_TEST(WAIT_TEXT(instruction, "", order, space) " done, [%1], %2" TIME_LIMIT_##instruction, \
+                               ADDRESS_##space(barrier), "l"(state))); \
+      FENCE_##order, wait_until(MBARRIER_TEST(WAIT_TEXT(instruction, ".parity", order, space) " done, [%1], 1", \
+                                              ADDRESS_##space(barrier))); \
+      FENCE_##order)
 WAITS(WAIT_KERNEL)
 
 __device__ inline u32 pending_count(u64 *barrier) {

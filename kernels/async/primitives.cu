@@ -56,14 +56,15 @@ STAGED_KERNEL(builtin_groups, BUILTIN_WORD_COPY, __nvvm_cp_async_commit_group(),
   TRACKED_KERNEL(builtin_tracked_noinc_##space, noinc, \
                  __nvvm_cp_async_mbarrier_arrive_noinc##suffix(OBJECT_##space(&barrier))) \
   COUNTING_KERNEL(builtin_arrive_once_##space, measure_arrivals, \
-      __nvvm_mbarrier_arrive##suffix(OBJECT_##space(&barrier)); \
+                  __nvvm_mbarrier_arrive##suffix(OBJECT_##space(&barrier)); \
                   __nvvm_mbarrier_arrive_drop##suffix(OBJECT_##space(&barrier))) \
   COUNTING_KERNEL(builtin_arrive_incomplete_##space, measure_arrivals, \
                   __nvvm_mbarrier_arrive_noComplete##suffix(OBJECT_##space(&barrier), FIRST_COUNT); \
                   __nvvm_mbarrier_arrive_drop_noComplete##suffix(OBJECT_##space(&barrier), SECOND_COUNT)) \
   MESSAGE_KERNEL(builtin_test_wait_##space, BUILTIN_TEST(space, suffix), BUILTIN_TEST(space, suffix)) \
-  LIFETIME_KERNEL(builtin_lifetime_##space, \
-                  [](u64 *object, u32 count) { __nvvm_mbarrier_init##suffix(OBJECT_##space(object), count); }, \
-                  [](u64 *object) { return __nvvm_mbarrier_pending_count(arrive_without_completing(object)); }, \
-                  [](u64 *object) { __nvvm_mbarrier_inval##suffix(OBJECT_##space(object)); })
+  LIFETIME_KERNEL( \
+      builtin_lifetime_##space, \
+      [](u64 *object, u32 count) { __nvvm_mbarrier_init##suffix(OBJECT_##space(object), count); }, \
+      [](u64 *object) { return __nvvm_mbarrier_pending_count(arrive_without_completing(object)); }, \
+      [](u64 *object) { __nvvm_mbarrier_inval##suffix(OBJECT_##space(object)); })
 BUILTIN_SPACES(BUILTIN_KERNELS)

@@ -41,9 +41,9 @@ struct Place {
 
 #define LOAD(i, hint, route, rank, mode) \
   asm volatile(TENSOR_LOAD_TEXT(route, rank, mode) HINT_##hint " [%1], " BOX_##rank ", [%2]" OFFSET_TEXT(rank, mode) \
-                   IF_##route(", %3") IF_##hint(", %4") ";" ::"l"(map), RECEIVER_##route(TILE(i)), \
-               RECEIVER_##route(&mailbox.barrier), MASK_##route, POLICY_##hint, AT_##rank(i), \
-               OFFSETS(i, rank, mode) : "memory");
+                   IF_##route(", %3") IF_##hint(", %4") ";" ::"l"(map), \
+               RECEIVER_##route(TILE(i)), RECEIVER_##route(&mailbox.barrier), MASK_##route, POLICY_##hint, \
+               AT_##rank(i), OFFSETS(i, rank, mode) : "memory");
 #define PREFETCH(i, hint, rank, mode) \
   asm volatile("cp.async.bulk.prefetch.tensor." #rank "d.L2.global" LOAD_MODE_##mode HINT_##hint " " BOX_##rank \
                    OFFSET_TEXT(rank, mode) IF_##hint(", %4") ";" ::"l"(map), UNUSED, UNUSED, UNUSED, POLICY_##hint, \
@@ -62,7 +62,7 @@ struct Place {
 #define COPY_PARAMETERS const Place *places, uint4 *tiles, Delivery delivery
 #define LOAD_KERNEL(route, rank, mode) \
   KERNEL(load_##route##_##rank##d_##mode, (const void *, const TensorMap *map, COPY_PARAMETERS), \
-      LOAD_BOTH(route, rank, mode))
+         LOAD_BOTH(route, rank, mode))
 TENSOR_LOADS(LOAD_KERNEL)
 
 KERNEL(load_by_parameter, (const void *, const __grid_constant__ TensorMap parameter, COPY_PARAMETERS),
@@ -71,8 +71,7 @@ KERNEL(load_by_parameter, (const void *, const __grid_constant__ TensorMap param
 
 #define STORE(i, hint, text, rank) \
   asm volatile(text HINT_##hint " " BOX_##rank ", [%1]" IF_##hint(", %4") ";" ::"l"(map), ADDRESS_shared(TILE(i)), \
-      UNUSED, \
-               UNUSED, POLICY_##hint, AT_##rank(i) : "memory");
+               UNUSED, UNUSED, POLICY_##hint, AT_##rank(i) : "memory");
 #define STORING_KERNEL(name, ...) \
   KERNEL(name, (void *, const TensorMap *map, COPY_PARAMETERS), stage(mailbox.chunks, tiles, delivery.chunks); \
          if (threadIdx.x == 0) { __VA_ARGS__ wait_for_bulk_stores(); })
@@ -96,8 +95,8 @@ struct Fields {
 };
 
 #define REPLACE(space, object, field, type, ordinal, value) \
-  asm volatile("tensormap.replace.tile." field SPACE_##space ".b1024." type " [%0], " ordinal "%1;" \
-      ::ADDRESS_##space(object), \
+  asm volatile("tensormap.replace.tile." field SPACE_##space ".b1024." type " [%0], " ordinal \
+                                                             "%1;" ::ADDRESS_##space(object), \
                value : "memory")
 #define REPLACE_ALL(space, object) \
   REPLACE(space, object, "global_address", "b64", "", ADDRESS_global(tensor)); \
@@ -131,8 +130,8 @@ struct Fields {
                  ".sync.aligned [%0], [%1], 128;" ::ADDRESS_global(map), ADDRESS_shared(&draft) : "memory");
 
 #define REPLACEMENT_KERNEL(space, scope) \
-  KERNEL(replace_##space##_##scope, (const void *, const void *tensor, TensorMap *map, COPY_PARAMETERS, \
-      Fields fields), \
+  KERNEL(replace_##space##_##scope, \
+         (const void *, const void *tensor, TensorMap *map, COPY_PARAMETERS, Fields fields), \
          EDIT_##space(space, scope) __syncthreads(); \
          asm volatile("fence.proxy.tensormap::generic.acquire." #scope " [%0], 128;" ::"l"(map) : "memory"); \
          LOAD_BOTH(own, 2, tile))

@@ -4,5 +4,5 @@
 #include "cluster/attribute.def"
 
 #define ATTRIBUTE_KERNEL(name, x, y, z, ...) \
-  KERNEL_WITH(__cluster_dims__(__VA_ARGS__), name, (Geometry *out), record_geometry(out))
+  KERNEL_WITH(__cluster_dims__(__VA_ARGS__), name, (Geometry * out), record_geometry(out))
 CLUSTER_ATTRIBUTES(ATTRIBUTE_KERNEL)

@@ -10,8 +10,7 @@ struct Geometry {
 
 __device__ inline u32 block_number() { return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
 
-// A template, since the intrinsics exist only on sm_90 and later.
-template <class Out> __device__ void record_geometry(Out *out) {
+__device__ inline void record_geometry(Geometry *out) {
   out[block_number()] = {__clusterIdx(),           __clusterGridDimInClusters(), __clusterRelativeBlockIdx(),
                          __clusterDim(),           __clusterRelativeBlockRank(), __clusterSizeInBlocks(),
                          __clusterDimIsSpecified()};

@@ -31,19 +31,24 @@ __device__ inline u32 *pointer_in_block(void *pointer, u32 rank) {
 // Each way of asking which block an address is in, and whether it is in the cluster's shared memory.
 #define QUERY(i, text, operand) asm(text : "=r"(out[i]) : operand)
 #define IS_IN_CLUSTER "{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
-KERNEL(ranks, (u32(*results)[8]), __shared__ u32 word; u32 *out = results[blockIdx.x];
-       u32 address = address_in_block(&word, next_block()), *pointer = pointer_in_block(&word, next_block());
-       QUERY(0, "getctarank.shared::cluster.u32 %0, %1;", "r"(address));
-       QUERY(1, "getctarank.shared::cluster.u64 %0, %1;", "l"((u64)address));
-       QUERY(2, "getctarank.u64 %0, %1;", "l"(pointer)); out[3] = __cluster_query_shared_rank(pointer);
-       QUERY(4, IS_IN_CLUSTER, "l"(pointer)); out[5] = __isClusterShared(pointer); QUERY(6, IS_IN_CLUSTER, "l"(out));
-       out[7] = __isClusterShared(out))
+__device__ inline void query_ranks(u32 *word, u32 *out) {
+  u32 address = address_in_block(word, next_block()), *pointer = pointer_in_block(word, next_block());
+  QUERY(0, "getctarank.shared::cluster.u32 %0, %1;", "r"(address));
+  QUERY(1, "getctarank.shared::cluster.u64 %0, %1;", "l"((u64)address));
+  QUERY(2, "getctarank.u64 %0, %1;", "l"(pointer));
+  out[3] = __cluster_query_shared_rank(pointer);
+  QUERY(4, IS_IN_CLUSTER, "l"(pointer));
+  out[5] = __isClusterShared(pointer);
+  QUERY(6, IS_IN_CLUSTER, "l"(out));
+  out[7] = __isClusterShared(out);
+}
+KERNEL(ranks, (u32 * answers), __shared__ u32 word; query_ranks(&word, answers + 8 * blockIdx.x))
 
 // The statements leave in `received` the `sent` of the same thread of the previous block. `mine` is the thread's word.
 #define RING_KERNEL(name, ...) \
   KERNEL(name, (const u32 *in, u32 *out, Delivery), __shared__ u32 words[BLOCK_THREADS]; \
-      u32 *mine = &words[threadIdx.x]; \
-         u32 sent = in[thread_index()], received; __VA_ARGS__; out[thread_index()] = received)
+         u32 *mine = &words[threadIdx.x]; u32 sent = in[thread_index()], received; __VA_ARGS__; \
+         out[thread_index()] = received)
 #define PULLING_KERNEL(name, synchronize, ...) \
   RING_KERNEL(name, *mine = sent; synchronize; __VA_ARGS__; synchronize_cluster())
 #define PUSHING_KERNEL(name, ...) \
@@ -52,8 +57,8 @@ KERNEL(ranks, (u32(*results)[8]), __shared__ u32 word; u32 *out = results[blockI
 #define PUSH(text) asm volatile(text ::"r"(address_in_block(mine, next_block())), "r"(sent) : "memory")
 
 #define BARRIER_KERNEL(name, arrive, wait, fence) \
-  PULLING_KERNEL(barrier_##name, asm \
-      volatile(fence "barrier.cluster.arrive" arrive "; barrier.cluster.wait" wait ";" ::: "memory"), \
+  PULLING_KERNEL(barrier_##name, \
+                 asm volatile(fence "barrier.cluster.arrive" arrive "; barrier.cluster.wait" wait ";" :: : "memory"), \
                  received = *pointer_in_block(mine, previous_block()))
 CLUSTER_BARRIERS(BARRIER_KERNEL)
 
@@ -79,15 +84,17 @@ PULLING_KERNEL(remote_intrinsic_relaxed, __threadfence_cluster(); __cluster_barr
 PUSHING_KERNEL(remote_store, PUSH("st.shared::cluster.u32 [%0], %1;"))
 PUSHING_KERNEL(remote_exchange, PUSH("{ .reg .b32 old; atom.relaxed.cluster.shared::cluster.exch.b32 old, [%0], %1; }"))
 
-RING_KERNEL(
-    remote_mbarrier, __shared__ u64 object; u64 *barrier = &object;
-    if (threadIdx.x == 0) init_mbarrier(barrier, BLOCK_THREADS); asm volatile(
-        "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" :: : "memory");
-    PUSH("st.shared::cluster.u32 [%0], %1;");
-    asm volatile("mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];" ::"r"(
-        address_in_block(barrier, next_block())) : "memory");
-    wait_until(MBARRIER_TEST("mbarrier.try_wait.parity.acquire.cluster.b64 done, [%1], 0", "l"(barrier)));
-    received = *mine)
+__device__ inline u32 pass_with_mbarrier(u64 *barrier, u32 *mine, u32 sent) {
+  if (threadIdx.x == 0) init_mbarrier(barrier, BLOCK_THREADS);
+  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
+                   : "memory");
+  PUSH("st.shared::cluster.u32 [%0], %1;");
+  u32 next = address_in_block(barrier, next_block());
+  asm volatile("mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];" ::"r"(next) : "memory");
+  wait_until(MBARRIER_TEST("mbarrier.try_wait.parity.acquire.cluster.b64 done, [%1], 0", "l"(barrier)));
+  return *mine;
+}
+RING_KERNEL(remote_mbarrier, __shared__ u64 barrier; received = pass_with_mbarrier(&barrier, mine, sent))
 
 #define MAILING_KERNEL(name, Element, before, ...) \
   KERNEL(name, (const Element *in, uint4 *out, Delivery delivery), before; open_mailbox(out, delivery); __VA_ARGS__; \
@@ -98,7 +105,7 @@ RING_KERNEL(
 enum { RING_CHUNKS = RING_BYTES / sizeof(uint4) };
 #define BULK_KERNEL(name, text) \
   MAILING_KERNEL(name, uint4, __shared__ uint4 tile[RING_CHUNKS]; \
-      stage(tile, in + blockIdx.x * RING_CHUNKS, RING_CHUNKS), \
+                 stage(tile, in + blockIdx.x * RING_CHUNKS, RING_CHUNKS), \
                  if (threadIdx.x == 0) asm volatile(text " [%0], [%1], %2, [%3];" ::NEXT_cluster(mailbox.chunks), \
                                                     ADDRESS_shared(tile), "n"((u32)RING_BYTES), \
                                                     NEXT_cluster(&mailbox.barrier) : "memory"))
@@ -121,8 +128,8 @@ SHARED_REDUCTIONS(BULK_REDUCTION_KERNEL)
 
 // A thread sends several runs of `count` elements, each in a spelling of its own.
 #define SEND(run, runs, text, space, tail, Element, count) \
-  asm volatile(text SPACE_##space BY_TRANSACTIONS tail " [%0], " VALUE_TEXT_##count ", [%1];" \
-               ::NEXT_##space((Element *)mailbox.chunks + (threadIdx.x * runs + run) * count), \
+  asm volatile(text SPACE_##space BY_TRANSACTIONS tail " [%0], " VALUE_TEXT_##count \
+               ", [%1];" ::NEXT_##space((Element *)mailbox.chunks + (threadIdx.x * runs + run) * count), \
                NEXT_##space(&mailbox.barrier), \
                VALUES_##count(Element, in + (thread_index() * runs + run) * count) : "memory")
 
@@ -138,7 +145,7 @@ ASYNC_STORES(ASYNC_STORE_KERNEL)
 #define ASYNC_REDUCE(run, space, tail, Element) \
   SEND(run, REDUCTION_SPELLINGS, "red.async.relaxed.cluster", space, tail, Element, 1)
 #define ASYNC_REDUCTION_KERNEL(operation, type, Element) \
-  MAILING_KERNEL(async_##operation##_##Element, Element, , ASYNC_REDUCE(0, generic, "." #operation "." #type, \
-      Element); \
+  MAILING_KERNEL(async_##operation##_##Element, Element, , \
+                 ASYNC_REDUCE(0, generic, "." #operation "." #type, Element); \
                  ASYNC_REDUCE(1, cluster, "." #operation "." #type, Element))
 SHARED_REDUCTIONS(ASYNC_REDUCTION_KERNEL)

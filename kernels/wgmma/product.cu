@@ -47,16 +47,23 @@ struct Operands {
 #define TRANSPOSES_registers_none ", 0"
 #define TRANSPOSES_registers_b ", 1"
 
+#define OPERAND_TEXT(density, source, selector, scale) \
+  ACCUMULATOR_TEXT A_TEXT_##source ", %12" METADATA_TEXT_##density(selector) SCALE_TEXT_##scale
+#define MULTIPLY(density, source, modifier, selector, scale, negated, transposed, D, A, B) \
+  asm volatile("{ " BEFORE_##scale WGMMA_FENCE WGMMA_TEXT(N_##D, D, A, B, density, modifier) \
+               OPERAND_TEXT(density, source, selector, scale) \
+               IMMEDIATES_##A(SIGNS_##negated, TRANSPOSES_##source##_##transposed) "; " WGMMA_WAIT "}" \
+               : ACCUMULATORS(D, sums) \
+               : A_##source, "l"(b_descriptor), METADATA_##density, SCALE_##scale \
+               : "memory")
 #define PRODUCT_KERNEL(density, source, modifier, selector, scale, negated, transposed, D, A, B) \
   KERNEL(PRODUCT_NAME(density, source, modifier, selector, scale, negated, transposed, D, A, B), \
          (Operands operands, [[maybe_unused]] const u32 *metadata, const uint4 *a, const uint4 *b, \
-         Fragment<Register_##D, 8> *d), \
-         FETCH_##source; u64 b_descriptor = stage_tile(b, operands.b); auto sums = d[threadIdx.x]; \
-         asm volatile("{ " BEFORE_##scale WGMMA_FENCE WGMMA_TEXT(N_##D, D, A, B, density, modifier) ACCUMULATOR_TEXT \
-                          A_TEXT_##source ", %12" METADATA_TEXT_##density(selector) SCALE_TEXT_##scale \
-                          IMMEDIATES_##A(SIGNS_##negated, TRANSPOSES_##source##_##transposed) "; " WGMMA_WAIT "}" \
-                      : ACCUMULATORS(D, sums) : A_##source, "l"(b_descriptor), METADATA_##density, \
-                      SCALE_##scale : "memory"); \
+          Fragment<Register_##D, 8> *d), \
+         FETCH_##source; \
+         u64 b_descriptor = stage_tile(b, operands.b); \
+         auto sums = d[threadIdx.x]; \
+         MULTIPLY(density, source, modifier, selector, scale, negated, transposed, D, A, B); \
          d[threadIdx.x] = sums)
 WGMMA_PRODUCTS(PRODUCT_KERNEL)
 
@@ -111,11 +118,18 @@ __device__ inline void consume(Pipeline &pipeline, Fragment<f32, 8> &sums) {
   asm volatile("wgmma.wait_group.sync.aligned 0;" : ACCUMULATORS(f32, sums)::"memory");
 }
 
-KERNEL(
-    pipelined_gemm, (const void *, const void *, Fragment<f32, 8> *d, const void *a_map, const void *b_map),
-    Pipeline &pipeline = *(Pipeline *)shared_chunks;
-    for (u32 slot = 0; slot < SLOTS; slot++) {
-      share_mbarrier(&pipeline.full[slot], 1);
-      share_mbarrier(&pipeline.empty[slot], CONSUMERS);
-    } if (threadIdx.x == CONSUMERS) produce(pipeline, a_map, b_map);
-    if (threadIdx.x >= CONSUMERS) return; auto sums = d[threadIdx.x]; consume(pipeline, sums); d[threadIdx.x] = sums)
+__device__ inline void run_pipeline(Fragment<f32, 8> *d, const void *a_map, const void *b_map) {
+  Pipeline &pipeline = *(Pipeline *)shared_chunks;
+  for (u32 slot = 0; slot < SLOTS; slot++) {
+    share_mbarrier(&pipeline.full[slot], 1);
+    share_mbarrier(&pipeline.empty[slot], CONSUMERS);
+  }
+  if (threadIdx.x == CONSUMERS) produce(pipeline, a_map, b_map);
+  if (threadIdx.x >= CONSUMERS) return;
+  auto sums = d[threadIdx.x];
+  consume(pipeline, sums);
+  d[threadIdx.x] = sums;
+}
+
+KERNEL(pipelined_gemm, (const void *, const void *, Fragment<f32, 8> *d, const void *a_map, const void *b_map),
+       run_pipeline(d, a_map, b_map))

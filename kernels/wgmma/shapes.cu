@@ -28,11 +28,18 @@ enum { FIRST_ACCUMULATOR = 3 };
   "add.u64 a, %0, " SLOT_OFFSET(A) "; add.u64 b, %1, " SLOT_OFFSET(B) "; " WGMMA_TEXT(n, D, A, B, density, modifier) \
       TEXT_##D(n) ", a, b" SPARSITY_##density ", 1" IMMEDIATES_##A(", 1, 1", ", 0, 0") ";\n"
 
+#define RUN_CHAIN(D, n) \
+  asm volatile("{ .reg .b64 a, b; " WGMMA_FENCE CHAIN_##D(LINK, WGMMA_FENCE, n) WGMMA_WAIT "}" \
+               : "+l"(a_descriptor), "+l"(b_descriptor), "+r"(pattern) \
+                 SUMS_##D(3, 4, 5, 6, 3, 4) COLUMNS_##n(SUMS_##D) \
+               :: "memory")
 #define CHAIN_KERNEL(D, n) \
-  KERNEL(D##_n##n, (Tile a_tile, Tile b_tile, const u32 *metadata, const uint4 *a, const uint4 *b, Fragment<Register_##D, REGISTERS_##D(n)> *d), \
-         u64 a_descriptor = stage_tile(a, a_tile), b_descriptor = stage_tile(b, b_tile); u32 pattern = metadata[threadIdx.x]; \
+  KERNEL(D##_n##n, \
+         (Tile a_tile, Tile b_tile, const u32 *metadata, const uint4 *a, const uint4 *b, \
+          Fragment<Register_##D, REGISTERS_##D(n)> *d), \
+         u64 a_descriptor = stage_tile(a, a_tile), b_descriptor = stage_tile(b, b_tile); \
+         u32 pattern = metadata[threadIdx.x]; \
          auto sums = d[threadIdx.x]; \
-         asm volatile("{ .reg .b64 a, b; " WGMMA_FENCE CHAIN_##D(LINK, WGMMA_FENCE, n) WGMMA_WAIT "}" \
-                      : "+l"(a_descriptor), "+l"(b_descriptor), "+r"(pattern) SUMS_##D(3, 4, 5, 6, 3, 4) COLUMNS_##n(SUMS_##D)::"memory"); \
+         RUN_CHAIN(D, n); \
          d[threadIdx.x] = sums)
 WGMMA_CHAINS(CHAIN_KERNEL)

@@ -5,7 +5,8 @@
 #define COPY(route) TRANSFER(VIA_##route, BULK_BYTES, TYPE_u32, ATOMIC_exch)
 
 #define LOAD_CASE(route) {"load_" #route, ROUTE_FEATURE_##route, "cp.async.bulk" ROUTE_##route, NULL, COPY(route)},
-#define FENCE_CASE(space) {"store_fence_" #space, NULL, "cp.async.bulk" TO_GLOBAL " fence.proxy.async" SPACE_##space, NULL, COPY(global)},
+#define FENCE_CASE(space) \
+  {"store_fence_" #space, NULL, "cp.async.bulk" TO_GLOBAL " fence.proxy.async" SPACE_##space, NULL, COPY(global)},
 #define REDUCTION_CASE(operation, type, Element) \
   {"reduce_" #operation "_" #Element, NULL, "cp.reduce.async.bulk" TO_GLOBAL "." #operation "." #type, NULL, \
    TRANSFER(VIA_global, BULK_BYTES, TYPE_##Element, ATOMIC_##operation)},

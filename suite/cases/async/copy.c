@@ -3,8 +3,8 @@
 #include "suite/cases/async/trials.h"
 
 #define FORM_CASE(cache, bytes, space, hint, prefetch, source) \
-  {NAME_OF(COPY_NAME(cache, bytes, space, hint, prefetch, source)), NULL, COPY_TEXT(cache, space, hint, prefetch), NULL, \
-   MIRROR(bytes, 1, SOURCE_##source, 0)},
+  {NAME_OF(COPY_NAME(cache, bytes, space, hint, prefetch, source)), NULL, COPY_TEXT(cache, space, hint, prefetch), \
+   NULL, MIRROR(bytes, 1, SOURCE_##source, 0)},
 #define TRACKED_CASE(counting, space) \
   {"tracked_" #counting "_" #space, NULL, TRACKING_TEXT(counting, space), NULL, MIRROR(4, 1, SOURCE_whole, 0)},
 

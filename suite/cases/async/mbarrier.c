@@ -33,10 +33,16 @@
    TRANSACTION_TEXT("expect_tx", order, space) " " TRANSACTION_TEXT("complete_tx", order, space), NULL, \
    COUNTING(0, 0, FIRST_BYTES - SECOND_BYTES)},
 #define WAIT_CASE(instruction, order, space) \
-  {#instruction "_" #order "_" #space, NEEDS(instruction, order, space), WAIT_TEXT(instruction, ".parity", order, space), \
-   NULL, MIRROR(4, 2, SOURCE_whole, 0)},
+  {#instruction "_" #order "_" #space, NEEDS(instruction, order, space), \
+   WAIT_TEXT(instruction, ".parity", order, space), NULL, MIRROR(4, 2, SOURCE_whole, 0)},
 #define LIFETIME_CASE(name, space) \
-  {#name "_" #space, "async-copy", "mbarrier.init" SPACE_##space " mbarrier.inval" SPACE_##space, NULL, prepare_lifetime, NULL, 1},
+  {#name "_" #space, \
+   "async-copy", \
+   "mbarrier.init" SPACE_##space " mbarrier.inval" SPACE_##space, \
+   NULL, \
+   prepare_lifetime, \
+   NULL, \
+   1},
 
 static const Case cases[] = {ARRIVALS(ARRIVAL_CASE) TRANSACTIONS(TRANSACTION_CASE) WAITS(WAIT_CASE)
                                  LIFETIMES(LIFETIME_CASE)};

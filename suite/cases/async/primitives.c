@@ -6,12 +6,14 @@
 #define ONE_WORD MIRROR(4, 1, SOURCE_whole, 0)
 #define MESSAGES MIRROR(4, 2, SOURCE_whole, 0)
 #define GROUPS "cp.async.commit_group cp.async.wait_group", NULL, MIRROR(4, STAGES, SOURCE_whole, 0)
-#define LIFETIME(space) "mbarrier.init" space " mbarrier.inval" space " mbarrier.pending_count", NULL, prepare_lifetime, NULL, 1
+#define LIFETIME(space) \
+  "mbarrier.init" space " mbarrier.inval" space " mbarrier.pending_count", NULL, prepare_lifetime, NULL, 1
 
 #define PIPELINE_CASE(cache, bytes, zeroed) \
   {"pipeline_copy" #bytes "_zero" #zeroed, NULL, "cp.async." #cache, NULL, MIRROR(bytes, 1, SOURCE_whole, zeroed)},
 #define BUILTIN_COPY_CASE(cache, bytes, source) \
-  {"builtin_" #cache #bytes "_" #source, BUILTINS, "cp.async." #cache " cp.async.wait_all", NULL, MIRROR(bytes, 1, SOURCE_##source, 0)},
+  {"builtin_" #cache #bytes "_" #source, BUILTINS, "cp.async." #cache " cp.async.wait_all", NULL, \
+   MIRROR(bytes, 1, SOURCE_##source, 0)},
 #define BUILTIN_CASES(space, suffix) \
   {"builtin_tracked_inc_" #space, BUILTINS, "cp.async.mbarrier.arrive" SPACE_##space, NULL, ONE_WORD}, \
   {"builtin_tracked_noinc_" #space, BUILTINS, "cp.async.mbarrier.arrive.noinc" SPACE_##space, NULL, ONE_WORD}, \

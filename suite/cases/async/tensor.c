@@ -117,16 +117,24 @@ static const Type only_u32[TENSOR_TRIALS] = {TYPE_u32, TYPE_u32, TYPE_u32};
   {"load_" #route "_" #rank "d_" #mode, ROUTE_FEATURE_##route, TENSOR_LOAD_TEXT(route, rank, mode), \
    COPIES(VIA_##route, rank, IS_##mode, .copies = 2), TENSOR_TRIALS},
 #define STORE_CASE(name, rank, mode) \
-  {#name "_" #rank "d_" #mode, NULL, TENSOR_STORE_TEXT(rank, mode), COPIES(VIA_global, rank, IS_##mode, 2, .operations = two_stores), TENSOR_TRIALS},
+  {#name "_" #rank "d_" #mode, NULL, TENSOR_STORE_TEXT(rank, mode), \
+   COPIES(VIA_global, rank, IS_##mode, 2, .operations = two_stores), TENSOR_TRIALS},
 #define REDUCTION_CASE(hint, rank, mode) \
   {"reduce_" #hint "_" #rank "d_" #mode, NULL, TENSOR_REDUCE_TEXT("add", rank, mode) HINT_##hint, \
    COPIES(VIA_global, rank, IS_##mode, COUNT_OF(each_reduction), each_reduction, .types = only_u32), TENSOR_TRIALS},
 #define TYPED_CASE(operation, ...) \
   {"reduce_" #operation "_types", NULL, TENSOR_REDUCE_TEXT(#operation, 2, tile), \
-   COPIES(VIA_global, 2, false, 1, (const AtomicOperation[]){ATOMIC_##operation}, .types = (const Type[]){__VA_ARGS__}), \
+   COPIES(VIA_global, 2, false, 1, (const AtomicOperation[]){ATOMIC_##operation}, \
+          .types = (const Type[]){__VA_ARGS__}), \
    COUNT_OF(((const Type[]){__VA_ARGS__}))},
 #define REPLACEMENT_CASE(space, scope) \
-  {"replace_" #space "_" #scope, "tensor-map-replace", "tensormap.replace" SPACE_##space, NULL, prepare_replacement, NULL, TENSOR_TRIALS},
+  {"replace_" #space "_" #scope, \
+   "tensor-map-replace", \
+   "tensormap.replace" SPACE_##space, \
+   NULL, \
+   prepare_replacement, \
+   NULL, \
+   TENSOR_TRIALS},
 
 static const Case cases[] = {{"load_by_parameter", "tensor-map-parameter", TENSOR_LOAD_TEXT(cluster, 2, tile),
                               COPIES(VIA_cluster, 2, false, 2, .map_role = ROLE_VALUE), TENSOR_TRIALS},

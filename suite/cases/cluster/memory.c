@@ -32,7 +32,8 @@ static void prepare_ranks(Trial *trial, const void *unused) {
 #define PASS_ON(bytes) NULL, TRANSFER(VIA_ring, bytes, TYPE_u32, ATOMIC_exch)
 #define PASS_WORDS PASS_ON(sizeof(uint32_t) * BLOCK_THREADS)
 
-#define BARRIER_CASE(name, arrive, wait, fence) {"barrier_" #name, NULL, "barrier.cluster.arrive" arrive " barrier.cluster.wait" wait, PASS_WORDS},
+#define BARRIER_CASE(name, arrive, wait, fence) \
+  {"barrier_" #name, NULL, "barrier.cluster.arrive" arrive " barrier.cluster.wait" wait, PASS_WORDS},
 #define ACCESS_CASE(name, instruction) {"remote_" #name, NULL, instruction, PASS_WORDS},
 #define STORE_CASE(type, Element, count) \
   {"async_store_" #type "x" #count, "async-store", "st.async" VECTOR_##count "." #type, \
@@ -40,8 +41,9 @@ static void prepare_ranks(Trial *trial, const void *unused) {
 #define REDUCTION_CASES(operation, type, Element) \
   {"bulk_" #operation "_" #Element, "bulk-copy", "cp.reduce.async.bulk" TO_OTHER_BLOCK "." #operation "." #type, NULL, \
    TRANSFER(VIA_ring, RING_BYTES, TYPE_##Element, ATOMIC_##operation)}, \
-  {"async_" #operation "_" #Element, "async-store", "red.async." #operation "." #type, NULL, \
-   TRANSFER(VIA_ring, (size_t)BLOCK_THREADS * REDUCTION_SPELLINGS * BYTES_##Element, TYPE_##Element, ATOMIC_##operation)},
+      {"async_" #operation "_" #Element, "async-store", "red.async." #operation "." #type, NULL, \
+       TRANSFER(VIA_ring, (size_t)BLOCK_THREADS * REDUCTION_SPELLINGS * BYTES_##Element, TYPE_##Element, \
+                ATOMIC_##operation)},
 
 static const Case cases[] = {
     {.kernel = "geometry_intrinsics", .prepare = prepare_geometry, .trials = COUNT_OF(cluster_sizes)},

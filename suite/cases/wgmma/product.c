@@ -130,9 +130,11 @@ static void prepare_gemm(Trial *trial, const void *unused) {
 #define PRODUCT_CASE(density, source, modifier, selector, scale, negated, transposed, d, a, b) \
   {NAME_OF(PRODUCT_NAME(density, source, modifier, selector, scale, negated, transposed, d, a, b)), \
    HAS_MIXED_SIGNS(a, b) ? "wgmma-mixed-signs" NEEDS_##density : "wgmma" NEEDS_##density, \
-   WGMMA_TEXT(N_##d, d, a, b, density, modifier), MACHINE_##a, prepare_product, \
-   &(const Form){TYPE_##d, TYPE_##a, TYPE_##b, N_##d, K_##density##_##a, IS_##density, IS_##source, IS_##modifier, selector, \
-                 SCALE_##scale, OF_##negated, OF_##transposed}, \
+   WGMMA_TEXT(N_##d, d, a, b, density, modifier), \
+   MACHINE_##a, \
+   prepare_product, \
+   &(const Form){TYPE_##d, TYPE_##a, TYPE_##b, N_##d, K_##density##_##a, IS_##density, IS_##source, IS_##modifier, \
+                 selector, SCALE_##scale, OF_##negated, OF_##transposed}, \
    PRODUCT_TRIALS(TYPE_##d)},
 
 static const Case cases[] = {{"pipelined_gemm", NULL, "wgmma.mma_async cp.async.bulk.tensor", MACHINE_f16, prepare_gemm,
