@@ -18,7 +18,9 @@ TRACKED_KERNEL(pipeline_arrive_on, inc, __pipeline_arrive_on(OBJECT(&barrier)))
 
 COUNTING_KERNEL(toolkit_arrive, measure_arrivals, __mbarrier_arrive(OBJECT(&barrier));
                 __mbarrier_arrive_and_drop(OBJECT(&barrier)))
-MESSAGE_KERNEL(toolkit_test_wait, wait_until([=] { return __mbarrier_test_wait(OBJECT(barrier), state); }),
+#define TOOLKIT_TEST wait_until([=] { return __mbarrier_test_wait(OBJECT(barrier), state); })
+MESSAGE_KERNEL(toolkit_test_wait, TOOLKIT_TEST, TOOLKIT_TEST)
+MESSAGE_KERNEL(toolkit_test_wait_parity, TOOLKIT_TEST,
                wait_until([=] { return __mbarrier_test_wait_parity(OBJECT(barrier), true); }))
 MESSAGE_KERNEL(toolkit_try_wait, wait_until([=] { return __mbarrier_try_wait(OBJECT(barrier), state, 1000); }),
                wait_until([=] { return __mbarrier_try_wait_parity(OBJECT(barrier), true, 1000); }))

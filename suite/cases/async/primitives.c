@@ -23,13 +23,14 @@
   {"builtin_test_wait_" #space, BUILTINS, "mbarrier.test_wait" SPACE_##space, NULL, MESSAGES}, \
   {"builtin_lifetime_" #space, BUILTINS, LIFETIME(SPACE_##space)},
 
-static const Case cases[] = {{"pipeline_groups", NULL, GROUPS},
-                             {"pipeline_arrive_on", NULL, "cp.async.mbarrier.arrive", NULL, ONE_WORD},
-                             {"toolkit_arrive", NULL, "mbarrier.arrive_drop", NULL, COUNTING(1, 1, 0)},
-                             {"toolkit_test_wait", NULL, "mbarrier.test_wait.parity", NULL, MESSAGES},
-                             {"toolkit_try_wait", "mbarrier-sm90", "mbarrier.try_wait.parity", NULL, MESSAGES},
-                             {"toolkit_lifetime", NULL, LIFETIME("")},
-                             {"builtin_groups", BUILTINS, GROUPS},
-                             PIPELINE_COPIES(PIPELINE_CASE) BUILTIN_COPIES(BUILTIN_COPY_CASE)
-                                 BUILTIN_SPACES(BUILTIN_CASES)};
+static const Case cases[] = {
+    {"pipeline_groups", NULL, GROUPS},
+    {"pipeline_arrive_on", NULL, "cp.async.mbarrier.arrive", NULL, ONE_WORD},
+    {"toolkit_arrive", NULL, "mbarrier.arrive_drop", NULL, COUNTING(1, 1, 0)},
+    {"toolkit_test_wait", NULL, "mbarrier.test_wait", NULL, MESSAGES},
+    {"toolkit_test_wait_parity", "toolkit-parity", "mbarrier.test_wait.parity", NULL, MESSAGES},
+    {"toolkit_try_wait", "mbarrier-sm90", "mbarrier.try_wait.parity", NULL, MESSAGES},
+    {"toolkit_lifetime", NULL, LIFETIME("")},
+    {"builtin_groups", BUILTINS, GROUPS},
+    PIPELINE_COPIES(PIPELINE_CASE) BUILTIN_COPIES(BUILTIN_COPY_CASE) BUILTIN_SPACES(BUILTIN_CASES)};
 DEFINE_CASES(async, primitives, "cuda async-copy", cases);
