@@ -11,9 +11,10 @@ from pathlib import Path
 from warpcheck import worker
 from warpcheck.errors import SetupError
 from warpcheck.files import replacing, require_writable
-from warpcheck.paths import EXPECTED, WORKER
+from warpcheck.paths import EXPECTED, LIBEXEC, WORKER
+from warpcheck.results import Verdict
 from warpcheck.scheduler import RunOptions, in_parallel, stem_of
-from warpcheck.suite.job import BuildOptions, Built, Entry, Job
+from warpcheck.suite.job import BuildOptions, Built, Entry, Job, Program, Settled
 from warpcheck.toolchains.config import Config
 
 _SCRIPT = """#!/bin/sh
@@ -23,7 +24,24 @@ exec "$here/warpcheck-worker" run "$here/plan" --json results.json {options} "$@
 """
 
 
+def _program_moved_in(program: Program, folder: Path) -> Entry:
+    """A program takes along NVIDIA's runtime library, for the GPU, and our stand-ins, for the CPU."""
+    if program.script_seconds:
+        return Settled(program.case, Verdict.UNSUPPORTED, None, "RUN lines need the compilers, which no bundle holds")
+    runtime = program.runtime and folder / "runtime" / program.runtime.resolve().name / program.runtime.name
+    copies = {library: folder / library.name for library in LIBEXEC.glob("libwarpcheck-*.so")}
+    if program.runtime and runtime:
+        runtime.parent.mkdir(parents=True, exist_ok=True)
+        copies[program.runtime] = runtime
+    for source, copy in copies.items():
+        if not copy.exists():
+            shutil.copy(source, copy)
+    return replace(program, runtime=runtime)
+
+
 def _moved_in(entry: Entry, folder: Path) -> Entry:
+    if isinstance(entry, Program):
+        return _program_moved_in(entry, folder)
     if not isinstance(entry, Built):
         return entry
     expected = folder / "expected" / entry.code.expected.relative_to(EXPECTED)
@@ -36,6 +54,8 @@ def _moved_in(entry: Entry, folder: Path) -> Entry:
 def _drop_unused_files(folder: Path, entries: list[Entry]) -> None:
     codes = {entry.code for entry in entries if isinstance(entry, Built)}
     used = {path for code in codes for path in (code.assembly, code.binary, code.machine_code)}
+    programs = (entry for entry in entries if isinstance(entry, Program))
+    used |= {path for program in programs for path in (program.command, program.code, program.reference)}
     for path in list(folder.rglob("*")):
         if path.is_file() and path not in used:
             path.unlink()

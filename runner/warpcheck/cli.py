@@ -15,6 +15,7 @@ from warpcheck.errors import SetupError, unknown
 COMMANDS = {
     "run": "build, run and compare",
     "list": "list cases or configurations",
+    "exec": "run a CUDA program on the CPU",
     "bundle": "pack built cases for a GPU host",
     "coverage": "list the PTX manual's instruction forms as run, only built or untested",
     "diff": "show what changed between two runs",
@@ -58,7 +59,8 @@ def _dispatch(words: Sequence[str]) -> int:
     command = import_module(f"warpcheck.commands.{words[0]}")
     parser = _Parser(f"warpcheck {words[0]}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
-    arguments, strays = parser.parse_known_args(_attach_verbatim_values(words[1:]))
+    parse = parser.parse_known_args if words[0] == "exec" else parser.parse_known_intermixed_args
+    arguments, strays = parse(_attach_verbatim_values(words[1:]))
     if strays and strays[0].startswith("-"):
         raise unknown("option", strays[0].partition("=")[0], parser._option_string_actions)
     if strays:

@@ -20,7 +20,7 @@ from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.console import err, note
 from warpcheck.results import Result, Results
 from warpcheck.reuse import ResultMemory
-from warpcheck.suite.job import BuildOptions, Built, Entry, Job
+from warpcheck.suite.job import BuildOptions, Entry, Job, Settled
 from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.triage.evidence import attach_code, attach_kept_kernels
 from warpcheck.triage.retry import retry_failures
@@ -150,7 +150,7 @@ class _Runner:
     def _judge(self, job: Job, stem: Path, entries: list[Entry], place: str) -> list[Result]:
         options, plan = self._options, Path(f"{stem}.plan")
         worker.write_plan(plan, [(job.config, entries)], options.issues)
-        place = place if any(isinstance(entry, Built) for entry in entries) else "cpu"
+        place = "cpu" if all(isinstance(entry, Settled) for entry in entries) else place
         arguments = worker.worker_options(place, options.timeout)
         if options.focus:
             arguments += ["--focus", options.focus]

@@ -11,13 +11,25 @@ from warpcheck import process
 from warpcheck.errors import SetupError
 from warpcheck.paths import WORKER
 from warpcheck.results import Result, Verdict
-from warpcheck.suite.job import Built, Entry
+from warpcheck.suite.job import Built, Entry, Program
 from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.toolchains.config import Config
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\0": " "})
 
 PlanRecord = tuple[object, ...]
+
+
+def _relative(paths: Iterable[Path | None], folder: Path) -> list[str | None]:
+    return [path and os.path.relpath(path.parent.resolve() / path.name, folder) for path in paths]
+
+
+def _program_records(folder: Path, program: Program) -> Iterator[PlanRecord]:
+    paths = _relative((program.command, program.code, program.reference, program.runtime), folder)
+    yield "program", program.case, *paths, program.script_seconds
+    yield from (("check", *check) for check in program.checks)
+    if program.expected_to_fail:
+        yield ("xfail",)
 
 
 def _records(folder: Path, config: Config, entries: Iterable[Entry], issues: IssueIndex) -> Iterator[PlanRecord]:
@@ -28,8 +40,10 @@ def _records(folder: Path, config: Config, entries: Iterable[Entry], issues: Iss
             if entry.code != code:
                 code = entry.code
                 paths = (code.assembly, code.binary, code.machine_code, code.expected)
-                yield "code", *(path and os.path.relpath(path.resolve(), folder) for path in paths)
+                yield "code", *_relative(paths, folder)
             yield ("build", entry.case, entry.build_only) if entry.build_only else ("run", entry.case)
+        elif isinstance(entry, Program):
+            yield from _program_records(folder, entry)
         else:
             yield "settled", entry.case, entry.verdict, entry.stage, entry.detail
         for issue in issues.of(config, entry.case):

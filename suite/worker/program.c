@@ -78,7 +78,8 @@ static bool ran_fairly(const Sitting *sitting) {
   else if (died_in_kernel && !sitting->end.timed_out)
     conclude(sitting->outcome, VERDICT_UNRESOLVED, STAGE_RUN,
              "the program ended with status %d inside the CPU executor", sitting->end.status);
-  else if (sitting->end.status == 127 && strstr(sitting->end.output, "error while loading shared libraries"))
+  else if (sitting->end.status == 127 && (strstr(sitting->end.output, "error while loading shared libraries") ||
+                                          strstr(sitting->end.output, "command not found")))
     conclude(sitting->outcome, VERDICT_UNRESOLVED, STAGE_RUN, "%s", sitting->end.output);
   else
     return true;

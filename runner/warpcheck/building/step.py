@@ -5,7 +5,7 @@ import shlex
 import signal
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpcheck import process
@@ -19,6 +19,7 @@ DEFAULT_TIMEOUT = 600.0
 DETAIL_LIMIT = 6000
 
 _WARNING = re.compile(r"\bwarning\b[^:\n]{0,20}:", re.IGNORECASE)
+_MISSING_HEADER = re.compile(r"file not found")  # no list of what was read can show that it has turned up
 _MACHINE_TROUBLE = re.compile(r"No space left on device|Disk quota exceeded|Cannot allocate memory")
 
 
@@ -46,6 +47,8 @@ class Step:
     depfile: Path | None = None  # where the command lists what else it read
     warnings_are_errors: bool = False
     shortcut: Callable[[], list[str]] | None = None  # arguments that make it faster, and change nothing else
+    unrelated_warnings: Sequence[str] = ()  # patterns for lines of output that do not count
+    depfile_names_source: bool = True
 
     def run(self, timeout: float | None) -> Failure | None:
         timeout = timeout or DEFAULT_TIMEOUT
@@ -56,6 +59,8 @@ class Step:
         if finished.output:
             with Path(f"{self.stem}.log").open("a", encoding="utf-8") as log:
                 log.write(finished.output)
+        for pattern in self.unrelated_warnings:
+            finished = replace(finished, output=re.sub(f"(?m)^{pattern}\n", "", finished.output))
         return self._failure(finished, timeout)
 
     def _finish(self, timeout: float) -> Finished:
@@ -74,7 +79,7 @@ class Step:
         started = time.time_ns()
         finished = self._execute(timeout)
         repeatable = finished.status != -signal.SIGKILL and not _MACHINE_TROUBLE.search(finished.output)
-        files = self._files_read(started) if repeatable else None
+        files = self._files_read(started) if repeatable and not _MISSING_HEADER.search(finished.output) else None
         cache.add_to_trace(files)
         if files is not None:
             messages = self._portable(finished.output).encode(errors="replace")
@@ -104,7 +109,8 @@ class Step:
         if not self.depfile:
             return {}
         listed = read_depfile(self.depfile) if self.depfile.exists() else []
-        if not listed or (self.inputs and not any(name.endswith(self.inputs[0].name) for name in listed)):
+        source = self.inputs[0].name if self.inputs and self.depfile_names_source else ""
+        if not any(name.endswith(source) for name in listed):
             return None
         lasting = (name for name in listed if not name.startswith(str(self.stem)) and not is_precompiled(name))
         return cache.digests_since(started, lasting)

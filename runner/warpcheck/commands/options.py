@@ -11,6 +11,7 @@ from warpcheck.errors import SetupError
 from warpcheck.scheduler import RunOptions
 from warpcheck.suite.job import Job
 from warpcheck.suite.known_issues import IssueIndex, read_known_issues
+from warpcheck.suite.program_job import ProgramOptions
 from warpcheck.suite.selection import case_names, select_jobs
 from warpcheck.toolchains.matrix import choose_matrix
 from warpcheck.toolchains.resolve import Selection, resolve
@@ -58,6 +59,8 @@ def add_toolchain_options(
 
 
 def add_run_options(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="your own tests, instead of the suite")
+    parser.add_argument("--compile-commands", type=Path, metavar="FILE", help="gives them your includes and defines")
     add_toolchain_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("--filter", type=regex, default="", metavar="REGEX", help="searched in case names")
@@ -87,8 +90,14 @@ def selection_from(arguments: Namespace) -> Selection:
     return selection
 
 
+def _program_options(arguments: Namespace) -> ProgramOptions:
+    if arguments.compile_commands and not arguments.paths:
+        raise SetupError("--compile-commands is for your own tests: name their files or folders")
+    return ProgramOptions(arguments.paths, arguments.compile_commands, not arguments.no_known_issues)
+
+
 def matching_cases(arguments: Namespace) -> list[str]:
-    names = case_names(arguments.filter)
+    names = case_names(arguments.filter, _program_options(arguments))
     if not names:
         raise SetupError(f"no case matches --filter {arguments.filter.pattern!r}: `warpcheck list` shows the names")
     return names
@@ -96,7 +105,7 @@ def matching_cases(arguments: Namespace) -> list[str]:
 
 def jobs_from(arguments: Namespace) -> list[Job]:
     matching_cases(arguments)
-    return select_jobs(selection_from(arguments), arguments.filter)
+    return select_jobs(selection_from(arguments), arguments.filter, _program_options(arguments))
 
 
 def run_options_from(arguments: Namespace) -> RunOptions:
@@ -116,4 +125,6 @@ def verdict_options(arguments: Namespace) -> list[str]:
         *(["--no-known-issues"] if arguments.no_known_issues else []),
         *(word for path in arguments.known_issues for word in ("--known-issues", str(path.absolute()))),
         *(["--timeout", f"{arguments.timeout:g}"] if arguments.timeout else []),
+        *(["--compile-commands", str(arguments.compile_commands.absolute())] if arguments.compile_commands else []),
+        *(str(path.absolute()) for path in arguments.paths),
     ]

@@ -42,7 +42,21 @@ class Settled:
         return cls(case, failure.verdict, failure.stage, failure.detail)
 
 
-Entry = Built | Settled
+@dataclass(frozen=True)
+class Program:
+    """A whole program for the worker to run and compare. PlanProgram in suite/worker/plan.h explains the paths."""
+
+    case: str
+    command: Path | None
+    code: Path
+    reference: Path | None
+    runtime: Path | None
+    checks: list[tuple[str, str]]  # a kernel, and an instruction that it must hold
+    expected_to_fail: bool = False
+    script_seconds: float | None = None  # the time limit, where the command is a script of RUN lines
+
+
+Entry = Built | Settled | Program
 
 
 @dataclass(frozen=True)

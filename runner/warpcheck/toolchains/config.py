@@ -89,6 +89,7 @@ class Config:
     def expand(self, arguments: Iterable[str]) -> list[str]:
         chain = self.toolchain
         values = {
+            "compiler": chain.compiler.path,
             "arch": self.arch,
             "virtual_arch": self.arch.replace("sm_", "compute_"),
             "std": chain.std,

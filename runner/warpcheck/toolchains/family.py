@@ -38,6 +38,10 @@ class Family(Table):
     splits_at_commas: bool = False  # in the value of an option, unless that is in double quotes
     assemble: list[str] = []  # where the compiler is its own assembler
     program: list[str] = []  # host and device code, linked
+    program_depfile: list[str] = ["-MD", "-MF"]  # before the file that is to list what all the passes read
+    relocatable: list[str] = []  # device code that is to be linked
+    device_link: list[str] = []  # the whole command, where the compiler does not link device code itself
+    unrelated_warnings: list[str] = []  # patterns for lines that every whole build prints, whatever its source
     host_compiler: list[str] = []
     stdlib: list[str] = []
     flags: dict[str, FlagSet]

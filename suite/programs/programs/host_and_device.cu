@@ -1,5 +1,7 @@
 // The least program with a host side and a device side. Device-only builds miss what the host pass, the fat binary
 // and the linker have to say.
+//
+// BUILD-MODE: every-warning
 #include <cstdio>
 #include <cuda_runtime.h>
 

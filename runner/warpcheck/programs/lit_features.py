@@ -1,0 +1,59 @@
+"""The features that REQUIRES, UNSUPPORTED, XFAIL and %if can name, for one configuration."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from lit.BooleanExpression import BooleanExpression
+from packaging.version import Version
+
+from warpcheck.programs.directives import Directives
+from warpcheck.suite.features import features, why_unsupported
+from warpcheck.toolchains.arch import matches
+from warpcheck.toolchains.condition import architectures
+from warpcheck.toolchains.config import Config
+
+
+def _of_release(name: str, version: Version) -> Iterator[str]:
+    """clang, clang-19, clang-19.1, and clang-17+ or clang-18.1+ for each release up to this one."""
+    yield from (name, f"{name}-{version.major}", f"{name}-{version.major}.{version.minor}")
+    for major in range(version.major + 1):
+        yield f"{name}-{major}+"
+        yield from (
+            f"{name}-{major}.{minor}+" for minor in range(10) if (major, minor) <= (version.major, version.minor)
+        )
+
+
+@cache
+def lit_features(config: Config) -> frozenset[str]:
+    chain = config.toolchain
+    plain_architectures = {name.rstrip("af") for name in architectures() if name.startswith("sm_")}
+    return frozenset(
+        {
+            *_of_release(config.family.name, chain.compiler.version),
+            *_of_release("cuda", chain.toolkit.version),
+            *(_of_release("cutlass", chain.cutlass.version) if chain.cutlass else ()),
+            *(config.arch, config.arch.rstrip("af")),
+            *(f"{name}+" for name in plain_architectures if matches(config.arch, f"{name}+")),
+            *config.flags,
+            chain.std,
+            *(name for name in features() if not why_unsupported(config, (name,))),
+        }
+    )
+
+
+def _holds(expression: str, config: Config) -> bool:
+    return expression == "*" or bool(BooleanExpression.evaluate(expression, lit_features(config)))
+
+
+def why_ruled_out(directives: Directives, config: Config) -> str | None:
+    if reason := why_unsupported(config, ("cuda",)):
+        return reason
+    reasons = [
+        *(f"REQUIRES: {expression}" for expression in directives.requires if not _holds(expression, config)),
+        *(f"UNSUPPORTED: {expression}" for expression in directives.unsupported if _holds(expression, config)),
+    ]
+    return f"the test says {reasons[0]}" if reasons else None
+
+
+def is_expected_to_fail(directives: Directives, config: Config) -> bool:
+    return any(_holds(expression, config) for expression in directives.xfail)
