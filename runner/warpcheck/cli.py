@@ -16,6 +16,8 @@ COMMANDS = {
     "run": "build, run and compare",
     "list": "list cases or configurations",
     "exec": "run a CUDA program on the CPU",
+    "inspect": "list the tensor instructions in built objects and libraries",
+    "doctor": "check the installation, and explain its traps",
     "bundle": "pack built cases for a GPU host",
     "coverage": "list the PTX manual's instruction forms as run, only built or untested",
     "diff": "show what changed between two runs",

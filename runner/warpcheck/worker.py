@@ -21,7 +21,7 @@ PlanRecord = tuple[object, ...]
 
 
 def _relative(paths: Iterable[Path | None], folder: Path) -> list[str | None]:
-    return [path and os.path.relpath(path.parent.resolve() / path.name, folder) for path in paths]
+    return [os.path.relpath(path.parent.resolve() / path.name, folder) if path else None for path in paths]
 
 
 def _program_records(folder: Path, program: Program) -> Iterator[PlanRecord]:

@@ -1,4 +1,4 @@
-"""Show what changed between two runs. Exits 1 for a new failure or for lost coverage."""
+"""Show what changed between two runs, or two inspections. Exits 1 for a new failure or for lost coverage."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -8,6 +8,8 @@ from warpcheck.comparison.changes import Changes
 from warpcheck.comparison.code import kernel_changes
 from warpcheck.console import out, printable
 from warpcheck.errors import SetupError
+from warpcheck.inspection.losses import diff_inspections
+from warpcheck.inspection.records import is_inspection
 from warpcheck.reports.report import Report
 from warpcheck.reports.terminal import print_changes
 from warpcheck.results import Results
@@ -36,6 +38,10 @@ def _print_code(old: Results, new: Results, with_patch: bool) -> None:
 
 def execute(arguments: Namespace) -> int:
     outputs = outputs_from(arguments)
+    if is_inspection(arguments.old) or is_inspection(arguments.new):
+        if outputs.files or arguments.code or arguments.patch:
+            raise SetupError("the options of diff are for two runs, not for files that `warpcheck inspect` wrote")
+        return diff_inspections(arguments.old, arguments.new)
     old, new = read_run(arguments.old), read_run(arguments.new)
     if arguments.code or arguments.patch:
         _print_code(old, new, arguments.patch)

@@ -34,4 +34,4 @@ def execute(arguments: Namespace) -> int:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     arch = "" if arguments.arch is None else _one_architecture(arguments.arch)
-    os.execv(WORKER, [WORKER, "exec", arch, program, *words[1:]])
+    os.execv(WORKER, [str(WORKER), "exec", arch, program, *words[1:]])

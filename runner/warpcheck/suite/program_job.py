@@ -57,8 +57,10 @@ class ProgramJob(Job):
 
     @property
     def _why_unsupported(self) -> str | None:
-        elsewhere = self.left_to and f"it is slow to build, so each toolchain builds it once: see {self.left_to.id}"
-        return why_ruled_out(self.test.directives, self._effective_config) or elsewhere
+        reason = why_ruled_out(self.test.directives, self._effective_config)
+        if self.left_to and not reason:
+            return f"it is slow to build, so each toolchain builds it once: see {self.left_to.id}"
+        return reason
 
     def build(self, stem: Path, options: BuildOptions) -> list[Entry]:
         if reason := self._why_unsupported:

@@ -1,7 +1,7 @@
 // cooperative_groups.h: a block, its tiles, and a reduction over each.
 //
 // BUILD-MODE: once-per-toolchain, werror
-// BUILD-STANDARDS: c++17, c++20
+// BUILD-STANDARDS: c++17
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 

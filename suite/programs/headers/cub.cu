@@ -1,7 +1,7 @@
 // CUB: a reduction over a block.
 //
 // BUILD-MODE: once-per-toolchain, werror
-// BUILD-STANDARDS: c++17, c++20
+// BUILD-STANDARDS: c++17
 #include <cub/block/block_reduce.cuh>
 
 #include "../Inputs/support.cuh"

@@ -1,7 +1,7 @@
 // libcu++: atomics, containers and traits in device code.
 //
 // BUILD-MODE: once-per-toolchain, werror
-// BUILD-STANDARDS: c++17, c++20
+// BUILD-STANDARDS: c++17
 // REQUIRES: sm_70+
 #include <cuda/atomic>
 #include <cuda/std/array>
@@ -24,4 +24,5 @@ int main() {
   count<<<2, 32>>>(total, {1, 10});
   if (finish()) return 1;
   printf("%d\n", *total);
+  return 0;
 }

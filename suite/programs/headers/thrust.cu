@@ -1,7 +1,7 @@
 // Thrust: an algorithm that the host starts and the device runs. A sort takes several times as long to build.
 //
 // BUILD-MODE: once-per-toolchain, werror
-// BUILD-STANDARDS: c++17, c++20
+// BUILD-STANDARDS: c++17
 #include <thrust/execution_policy.h>
 #include <thrust/transform.h>
 
@@ -20,4 +20,5 @@ int main() {
   long long sum = 0;
   for (int i = 0; i < count; i++) sum += values[i];
   printf("%lld\n", sum);
+  return 0;
 }

@@ -5,6 +5,7 @@
 #include "../Inputs/support.cuh"
 
 #include <assert.h>
+#include <new> // clang defines the device's operators new and delete here
 #include <stdlib.h>
 
 __global__ void formats(char letter, short small, long long large, float single, const double wide) {

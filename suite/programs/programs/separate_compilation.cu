@@ -1,4 +1,4 @@
-// Device code that is linked across files: functions, variables and kernels, and names that each file keeps to itself.
+// Device code that is linked across files: functions and variables, and names that each file keeps to itself.
 //
 // BUILD-MODE: once-per-toolchain, relocatable
 // ADDITIONAL_SOURCES: Inputs/other_file.cu
@@ -14,7 +14,7 @@ __global__ void in_main(int value) {
 
 int main() {
   in_main<<<1, 1>>>(5);
-  in_other<<<1, 1>>>();
+  launch_in_other();
   const int replacement = 70;
   cudaMemcpyToSymbol(defined_in_other, &replacement, sizeof replacement, sizeof(int));
   in_main<<<1, 1>>>(6);

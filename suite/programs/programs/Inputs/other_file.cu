@@ -8,3 +8,5 @@ static __device__ __noinline__ const char *file_name() { return "other"; }
 __device__ int add_from_other(int value) { return value + defined_in_main; }
 
 __global__ void in_other() { printf("%s: %d %d %d\n", file_name(), defined_in_main++, own++, count_calls<int>()); }
+
+void launch_in_other() { in_other<<<1, 1>>>(); }

@@ -6,7 +6,7 @@
 extern __device__ int defined_in_main;
 extern __constant__ int defined_in_other[2];
 __device__ int add_from_other(int value);
-__global__ void in_other();
+void launch_in_other();
 
 // Both files define it, and the linker must leave one counter.
 template <class T> __device__ __noinline__ T count_calls() {

@@ -1,0 +1,1 @@
+"""What built objects and libraries hold: their kernels, and the tensor instructions in each."""
