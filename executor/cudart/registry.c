@@ -103,10 +103,10 @@ EXPORT Image *__cudaRegisterFatBinary(const FatBinaryWrapper *wrapper) {
 
 EXPORT void __cudaRegisterFatBinaryEnd(Image *image) { (void)image; }
 
-// The module stays, since the destructors of static objects may yet use its variables.
+// The module stays, since the destructors of static objects may yet use its variables. As on a GPU, what a kernel
+// printed is lost if the program never waited for it.
 EXPORT void __cudaUnregisterFatBinary(Image *image) {
   LOCK_RUNTIME();
-  synchronize();
   for (size_t i = 0; i < image->entries.count; i++) {
     Registered *entry = image->entries.items[i];
     if (find_registered(entry->host_address) == entry) *slot_of(entry->host_address) = NULL;

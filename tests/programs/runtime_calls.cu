@@ -1,0 +1,156 @@
+// The runtime's calls, used rightly and wrongly. The reference output is what NVIDIA's runtime prints on a GPU, so
+// this holds the stand-in to it.
+#include <cuda_runtime.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SHOW(call) printf("%s: %s\n", #call, cudaGetErrorName(call))
+
+__device__ int variable[4];
+__managed__ int shared_variable = 3;
+
+__global__ void increment(int *values) { values[threadIdx.x]++; }
+__global__ void say(int value) { printf("device %d\n", value); }
+__global__ void take_heap(size_t size) {
+  void *block = malloc(size);
+  printf("heap %s\n", block ? "granted" : "refused");
+  free(block);
+}
+__global__ void with_shared(int *value) {
+  __shared__ int fixed[256];
+  extern __shared__ int dynamic[];
+  fixed[threadIdx.x] = dynamic[threadIdx.x] = *value;
+  __syncthreads();
+  *value = fixed[*value & 1] + dynamic[0];
+}
+__global__ void stop() { __trap(); }
+
+static int type_of(const void *pointer) {
+  cudaPointerAttributes attributes;
+  cudaPointerGetAttributes(&attributes, pointer);
+  return attributes.type;
+}
+
+static void memory() {
+  int *device, *pinned, *managed, *mapped, host[4] = {1, 2, 3, 4};
+  cudaMalloc(&device, sizeof host);
+  cudaMallocHost(&pinned, sizeof host);
+  cudaMallocManaged(&managed, sizeof host);
+  printf("types %d %d %d %d %d\n", type_of(host), type_of(pinned), type_of(device + 1), type_of(managed),
+         type_of(&shared_variable));
+  SHOW(cudaMemcpy(device, host, sizeof host, cudaMemcpyDefault));
+  SHOW(cudaMemset(device + 3, 0, sizeof(int)));
+  SHOW(cudaMemcpy(pinned, device, sizeof host, cudaMemcpyDeviceToHost));
+  SHOW(cudaHostGetDevicePointer(&mapped, pinned, 0));
+  increment<<<1, 4>>>(mapped);
+  cudaDeviceSynchronize();
+  printf("%d %d %d %d\n", pinned[0], pinned[1], pinned[2], pinned[3]);
+  SHOW(cudaMemcpy(device + 1, host, sizeof host, cudaMemcpyHostToDevice));
+  SHOW(cudaMemcpy(device, host, 4, (cudaMemcpyKind)7));
+  SHOW(cudaMemset(host, 0, 4));
+  SHOW(cudaMemcpyToSymbol(variable, host, sizeof host, 4));
+  SHOW(cudaMemcpyToSymbol(host, host, 4));
+  SHOW(cudaMalloc(&mapped, (size_t)1 << 50));
+  SHOW(cudaPeekAtLastError());
+  SHOW(cudaGetLastError());
+  SHOW(cudaGetLastError());
+  SHOW(cudaFree(device + 1));
+  SHOW(cudaFree(device));
+  SHOW(cudaFree(device));
+  SHOW(cudaFreeHost(pinned));
+  SHOW(cudaFree(nullptr));
+}
+
+static void pitched_and_registered() {
+  char *device, text[] = "abcdef", *page = (char *)aligned_alloc(4096, 4096);
+  size_t pitch;
+  cudaMallocPitch(&device, &pitch, 3, 2);
+  cudaMemcpy2D(device, pitch, text, 3, 3, 2, cudaMemcpyHostToDevice);
+  cudaMemset2D(device + 1, pitch, '-', 1, 2);
+  cudaMemcpy2D(text, 3, device, pitch, 3, 2, cudaMemcpyDeviceToHost);
+  printf("%s, pitch %zu\n", text, pitch);
+  SHOW(cudaMemcpy2D(text, 2, device, pitch, 3, 2, cudaMemcpyDeviceToHost));
+  SHOW(cudaHostRegister(page, 4096, 0));
+  SHOW(cudaHostRegister(page, 4096, 0));
+  SHOW(cudaHostUnregister(page));
+  SHOW(cudaHostUnregister(page));
+}
+
+static void streams_and_events() {
+  cudaStream_t stream;
+  cudaEvent_t start, end, untimed;
+  float milliseconds = -1;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaEventCreate(&start);
+  cudaEventCreate(&end);
+  cudaEventCreateWithFlags(&untimed, cudaEventDisableTiming);
+  cudaEventRecord(start, stream);
+  SHOW(cudaEventElapsedTime(&milliseconds, start, end));
+  say<<<1, 1, 0, stream>>>(1);
+  printf("host, before the wait\n");
+  cudaEventRecord(end, stream);
+  cudaEventRecord(untimed, stream);
+  cudaStreamSynchronize(stream);
+  cudaLaunchHostFunc(stream, [](void *) { printf("host function\n"); }, nullptr);
+  cudaStreamSynchronize(stream);
+  SHOW(cudaStreamWaitEvent(cudaStreamPerThread, end));
+  SHOW(cudaEventElapsedTime(&milliseconds, start, end));
+  SHOW(cudaEventElapsedTime(&milliseconds, start, untimed));
+  printf("time %s\n", milliseconds >= 0 ? "measured" : "missing");
+  SHOW(cudaStreamDestroy(stream));
+}
+
+static void device() {
+  cudaDeviceProp all;
+  int attribute;
+  cudaGetDeviceProperties(&all, 0);
+  cudaDeviceGetAttribute(&attribute, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
+  printf("%d.%d: warp %d, threads %d %d, grid %d, blocks %d\n", all.major, all.minor, all.warpSize,
+         all.maxThreadsPerBlock, all.maxThreadsPerMultiProcessor, all.maxGridSize[1], all.maxBlocksPerMultiProcessor);
+  printf("shared %zu %zu %d %zu %zu, constant %zu, unified %d, managed %d, clusters %d\n", all.sharedMemPerBlock,
+         all.sharedMemPerBlockOptin, attribute, all.sharedMemPerMultiprocessor, all.reservedSharedMemPerBlock,
+         all.totalConstMem, all.unifiedAddressing, all.managedMemory, all.clusterLaunch);
+  SHOW(cudaSetDevice(99));
+}
+
+static void launches() {
+  int *value, blocks;
+  cudaFuncAttributes attributes;
+  cudaMallocManaged(&value, sizeof *value);
+  *value = 0;
+  cudaFuncGetAttributes(&attributes, with_shared);
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, with_shared, 128, 40 << 10);
+  printf("shared %zu and %d, %d blocks\n", attributes.sharedSizeBytes, attributes.maxDynamicSharedSizeBytes, blocks);
+  cudaGetLastError();
+  with_shared<<<1, 2, 60 << 10>>>(value);
+  SHOW(cudaGetLastError());
+  SHOW(cudaFuncSetAttribute(with_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, 60 << 10));
+  with_shared<<<1, 2, 60 << 10>>>(value);
+  SHOW(cudaGetLastError());
+  SHOW(cudaFuncSetAttribute(with_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 20));
+  SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20));
+  take_heap<<<1, 1>>>(16 << 20);
+  take_heap<<<1, 1>>>(256 << 20);
+  cudaDeviceSynchronize();
+}
+
+// The error comes with the first wait, and stays.
+static void fault() {
+  void *pointer;
+  cudaGetLastError();
+  stop<<<1, 1>>>();
+  SHOW(cudaGetLastError());
+  SHOW(cudaDeviceSynchronize());
+  SHOW(cudaMalloc(&pointer, 4));
+  SHOW(cudaGetLastError());
+  SHOW(cudaGetLastError());
+}
+
+int main() {
+  memory();
+  pitched_and_registered();
+  streams_and_events();
+  device();
+  launches();
+  fault();
+}
