@@ -33,6 +33,18 @@ sed -e {shlex.quote(edit)} {shlex.quote(str(ptx))} >"$2"
     return path
 
 
+def editing(path, clang, edit):
+    """The real compiler, whose PTX is then edited. To save time, the empty kernel that tries it out is made up."""
+    path.write_text(f"""#!/bin/sh
+for word; do case $word in *.ptx) ptx=$word ;; esac; done
+case "$*" in *empty.cu*) exec printf '.version 7.0\\n.target sm_80\\n' >"$ptx" ;; esac
+{shlex.quote(str(clang))} "$@" || exit
+[ -z "$ptx" ] || sed -i -e {shlex.quote(edit)} "$ptx"
+""")
+    path.chmod(0o755)
+    return path
+
+
 def git(folder, *arguments, check=True):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     finished = subprocess.run(["git", "-C", folder, *identity, *arguments], capture_output=True, text=True, check=check)

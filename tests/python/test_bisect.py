@@ -1,7 +1,7 @@
 """Bisection names the right release, commit or pass, past other bugs and broken builds."""
 
 import pytest
-from harness import BUILD, warpcheck, wrap
+from harness import BUILD, warpcheck
 from replay import ADDEND_LOST, CASE, OPTIONS, STORE_LOST, commit, git, replaying
 
 from warpcheck.paths import cache_folder
@@ -117,12 +117,25 @@ def test_the_status_of_a_step(tmp_path, ptx, letter, options, status):
     assert warpcheck("bisect", "step", CASE, "--compiler", compiler, *OPTIONS, *options).status == status
 
 
-def test_passes(tmp_path, clang):
-    """Stores are generic until one pass has proved that they go to global memory."""
-    compiler = wrap(tmp_path, clang, after="ptx = re.sub('st.global.*', '', ptx)")
-    outcome = warpcheck("bisect", "passes", "int/operator/add_s32", "--compiler", compiler, *OPTIONS)
-    assert outcome.status == 0
-    assert "inferaddressspaces" in outcome.out.lower().replace(" ", "").replace("-", "")
+def test_a_failure_that_needs_no_pass_blames_none(tmp_path, ptx):
+    listing = "echo 'BISECT: running pass (1) Innocent on kernel' >&2"
+    compiler = replaying(tmp_path / "compiler", ptx, ADDEND_LOST, before=listing)
+    outcome = warpcheck("bisect", "passes", CASE, "--compiler", compiler, *OPTIONS)
+    assert (outcome.status, outcome.out.startswith("No optional pass is at fault")) == (1, True)
+
+
+def test_a_librarys_commits_with_your_own_test(tmp_path):
+    library = tmp_path / "library"
+    library.mkdir()
+    git(library, "init")
+    for index, answer in enumerate((42, 41, 41)):
+        (library / "answer.h").write_text(f"#define ANSWER {answer}\n")
+        commit(library, f"c{index}")
+    (tmp_path / "test.cu").write_text('#include "answer.h"\nint main() { return ANSWER; }\n')
+    (tmp_path / "test.reference_output").write_text("exit 42\n")
+    where = ["--repo", "library", "--from", "c0", "--extra-flags", "-I library"]
+    outcome = warpcheck("bisect", "git", "test.cu", *where, "--compiler", "clang@21", *OPTIONS, cwd=tmp_path)
+    assert outcome.out.endswith(" c1\n"), outcome.err
 
 
 @pytest.mark.parametrize(

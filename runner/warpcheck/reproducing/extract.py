@@ -15,7 +15,8 @@ from warpcheck.toolchains.config import Config
 _START = "WC_START_OF_SOURCE"
 _OUR_CONDITION = re.compile(r"\b(WC_\w+|__HIP__|__GFX9__)\b")
 _NOT_THE_NAME = re.compile(
-    r"^template\s*<(?:[^<>]|<[^<>]*>)*>|__(attribute|align|launch_bounds)__\s*\([^()]*(\([^()]*\)[^()]*)*\)"
+    r"^template\s*<(?:[^<>]|<[^<>]*>)*>"
+    r"|(__attribute__|__align__|__launch_bounds__|alignas)\s*\([^()]*(\([^()]*\)[^()]*)*\)"
 )
 _DECLARED_NAME = re.compile(r"(?:struct|class|union|using)\s+(\w+)[^(]*?[{=;]|[^({=;]*?(\w+)\s*(?:<[^(]*>\s*)?[(\[=;]")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 _TOKEN = re.compile(
     r"""^[ \t]*\#(?:\\\n|.)*|//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""", re.MULTILINE
 )
-_TYPE_DEFINITION = re.compile(r"\b(struct|class|union|enum)\b[^()]*$")
+_TYPE_DEFINITION = re.compile(r"^(template\s*<.*>\s*|typedef\s+)?(struct|class|union|enum)\b.*(?<!\))$")
 
 
 def tokens_of(source: str) -> list[str]:
@@ -19,7 +19,7 @@ class _Page:
     declarations: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
     line: str = ""
-    blocks: list[bool] = field(default_factory=list)  # for each open one, whether a declarator may follow it
+    blocks: list[str] = field(default_factory=list)  # what comes before each open one
     brackets: int = 0  # open ones, in which no line ends
 
     def end_line(self) -> None:
@@ -34,15 +34,16 @@ class _Page:
             self.lines = []
 
     def open_block(self) -> None:
-        defines_type = bool(_TYPE_DEFINITION.search(self.line))
-        self.line = f"{self.line.rstrip()} {{"
+        head = self.line.strip()
+        self.line = f"{head} {{"
         self.end_line()
-        self.blocks.append(defines_type)
+        self.blocks.append(head)
 
     def close_block(self, following: str) -> None:
         self.end_line()
         self.line = "}"
-        if not self.blocks.pop() and following not in (";", ",", "(", "else"):
+        head = self.blocks.pop()
+        if not head or not (_TYPE_DEFINITION.search(head) or following in (";", ",", "(", "else")):
             self.end_statement()
 
 

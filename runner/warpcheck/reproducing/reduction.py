@@ -19,6 +19,7 @@ from warpcheck.errors import SetupError
 from warpcheck.reproducing.host import failing_trial_index
 from warpcheck.reproducing.layout import laid_out
 from warpcheck.reproducing.specimen import Specimen
+from warpcheck.suite.kernel_job import KernelJob
 from warpcheck.toolchains.config import Config
 from warpcheck.triage.subject import brief
 from warpcheck.triage.symptom import Symptom
@@ -50,12 +51,14 @@ def _with_precompiled_headers(reduction: Reduction, folder: Path) -> Reduction:
     specimen, headers = reduction.specimen, PrecompiledHeaders(folder, DEFAULT_TIMEOUT)
 
     def faster(config: Config) -> Config:
-        usable = config.family.features.keys().isdisjoint(specimen.job.file.features)
+        usable = isinstance(specimen.job, KernelJob) and config.family.features.keys().isdisjoint(
+            specimen.job.file.features
+        )
         return config.with_flags(headers.arguments(config)) if usable else config
 
     job = replace(specimen.job, config=faster(specimen.job.config))
     quick = Reduction(replace(specimen, job=job), list(map(faster, reduction.good)))
-    return quick if quick.accepts(specimen.source) else reduction
+    return quick if quick != reduction and quick.accepts(specimen.source) else reduction
 
 
 def _focused(specimen: Specimen) -> Specimen:

@@ -3,14 +3,16 @@ then built and judged just as the case is."""
 
 import tempfile
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from warpcheck.errors import SetupError
-from warpcheck.reproducing.extract import expanded, pruned
+from warpcheck.reproducing.extract import expanded, inlined, pruned
 from warpcheck.reproducing.layout import laid_out
 from warpcheck.results import Result
 from warpcheck.suite.catalog import KernelFile
 from warpcheck.suite.kernel_job import KernelJob
+from warpcheck.suite.program_job import ProgramJob
 from warpcheck.toolchains.config import Config
 from warpcheck.triage.subject import Subject, brief
 from warpcheck.triage.symptom import Symptom
@@ -27,19 +29,28 @@ class _RewrittenFile(KernelFile):
         return self.path
 
 
+def _rewritten(job: KernelJob | ProgramJob, folder: Path, source: str) -> KernelJob | ProgramJob:
+    path = folder / (SOURCE_NAME if isinstance(job, KernelJob) else job.test.source.name)
+    path.write_text(source, errors="surrogateescape")
+    if isinstance(job, KernelJob):
+        return replace(job, file=_RewrittenFile(job.file.name, job.file.features, job.cases, path))
+    for neighbour in job.test.source.parent.iterdir():  # its reference output, other sources and inputs
+        if neighbour.name != path.name:
+            (folder / neighbour.name).symlink_to(neighbour)
+    return replace(job, test=replace(job.test, source=path))
+
+
 @dataclass(frozen=True)
 class Specimen:
     subject: Subject
-    job: KernelJob
+    job: KernelJob | ProgramJob
     source: str
     failure: Result
 
     def result_of(self, source: str, config: Config | None = None) -> Result:
         with tempfile.TemporaryDirectory(prefix="warpcheck-") as folder:
-            path, file = Path(folder, SOURCE_NAME), self.job.file
-            path.write_text(source, errors="surrogateescape")
-            rewritten = _RewrittenFile(file.name, file.features, self.job.cases, path)
-            result = self.subject.run(replace(self.job, config=config or self.job.config, file=rewritten))
+            job = _rewritten(self.job, Path(folder), source)
+            result = self.subject.run(replace(job, config=config or job.config))
         result.detail = result.detail.replace(f"{folder}/", "")
         return result
 
@@ -49,14 +60,23 @@ class Specimen:
         return replace(self, source=source, failure=result) if Symptom(example=self.failure).shows_in(result) else None
 
 
+def _self_contained_sources(job: KernelJob | ProgramJob) -> list[str]:
+    """Smallest first."""
+    if isinstance(job, KernelJob):
+        kernel = job.cases[0].kernel
+        whole = laid_out(expanded(job.file.source, kernel, job.config))
+        return [pruned(whole, f"k_{kernel}"), whole]
+    flags = [*job.project_flags, *job.config.toolchain.extra_flags]
+    folders = [Path(flag[2:] or following) for flag, following in pairwise([*flags, ""]) if flag.startswith("-I")]
+    return ["".join(f"{line}\n" for line in inlined(job.test.source, folders))]
+
+
 def take_specimen(subject: Subject) -> Specimen:
     config = subject.config()
     job, failure = subject.job(config), subject.failure_in(config)
-    assert isinstance(job, KernelJob)
-    kernel = job.cases[0].kernel
-    whole = laid_out(expanded(job.file.source, kernel, config))
-    original = Specimen(subject, job, whole, failure)
-    specimen = original.with_source(pruned(whole, f"k_{kernel}")) or original.with_source(whole)
+    assert isinstance(job, KernelJob | ProgramJob)
+    original = Specimen(subject, job, "", failure)
+    specimen = next(filter(None, map(original.with_source, _self_contained_sources(job))), None)
     if not specimen:
-        raise SetupError(f"the failure goes away once its macros are expanded: {brief(failure)}")
+        raise SetupError(f"the failure goes away once its source is made one file: {brief(failure)}")
     return specimen

@@ -66,14 +66,14 @@ class ProgramJob(Job):
         if reason := self._why_unsupported:
             return [Settled(case, Verdict.UNSUPPORTED, None, reason) for case in self.cases]
         try:
-            entries = list(self._entries(self._plan_build(stem, options), options))
+            entries = list(self._entries(self.plan_build(stem, options.timeout), options))
         except SetupError as error:  # a fault in one test must not cost the others
             return [Settled(case, Verdict.UNRESOLVED, None, str(error)) for case in self.cases]
         if self.honours_xfail and is_expected_to_fail(self.test.directives, self._effective_config):
             return list(map(_expecting_failure, entries))
         return entries
 
-    def _plan_build(self, stem: Path, options: BuildOptions) -> ProgramBuild:
+    def plan_build(self, stem: Path, timeout: float | None) -> ProgramBuild:
         source, directives, config = self.test.source, self.test.directives, self._effective_config
         if directives.problem:
             raise SetupError(directives.problem)
@@ -85,7 +85,7 @@ class ProgramJob(Job):
             config,
             sources,
             stem,
-            options.timeout,
+            timeout,
             [*self.project_flags, *(flag for line in own_flags for flag in split_flags(line))],
             [name for name in directives.requires if name in config.family.features],
             relocatable=Mode.RELOCATABLE in directives.modes,

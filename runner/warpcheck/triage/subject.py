@@ -8,6 +8,7 @@ from warpcheck.errors import SetupError
 from warpcheck.results import GOES_WRONG, Result
 from warpcheck.scheduler import RunOptions, run_jobs
 from warpcheck.suite.job import Job
+from warpcheck.suite.program_job import ProgramOptions
 from warpcheck.suite.selection import select_jobs
 from warpcheck.toolchains.config import Config
 from warpcheck.toolchains.matrix import Matrix
@@ -25,6 +26,7 @@ class Subject:
     chosen: set[str]
     fetch: bool
     options: RunOptions
+    programs: ProgramOptions
 
     def config(self, **changes: str) -> Config:
         """`changes` replace axes. Raises SetupError for a toolchain that is missing or builds nothing."""
@@ -37,7 +39,7 @@ class Subject:
         return selection.configs[0]
 
     def job(self, config: Config) -> Job:
-        (job,) = select_jobs(Selection([config], {}), re.compile(f"^{re.escape(self.case)}$"))
+        (job,) = select_jobs(Selection([config], {}), re.compile(f"^{re.escape(self.case)}$"), self.programs)
         return job
 
     def run(self, job: Job) -> Result:
