@@ -63,7 +63,20 @@ static void check_diagnostics(void) {
                                        "{%t, %t, %t}, {%t}, {%t, %t, %t, %t};");
 }
 
+#define LOADED_THEN_MULTIPLIED(load, between, multiply) \
+  "wmma.load.a.sync.aligned.m16n16k16." load " {%r8, %r9}, [%out]; " between \
+  "wmma.mma.sync.aligned.m16n16k16." multiply " " EIGHT ", {%r8, %r9}, {%t, %t}, {0, 0, 0, 0, 0, 0, 0, 0};" STORE_R0
+
+static void check_fragment_labels(void) {
+  const char *mismatch = "fragment a was made for another";
+  CHECK_WORDS(32, 0, .body = LOADED_THEN_MULTIPLIED("col.s8", "", "col.row.s32.s8.s8.s32"));
+  CHECK_WORDS(32, 0, .body = LOADED_THEN_MULTIPLIED("col.s8", "add.u32 %r8, %r8, %r9; ", "col.row.s32.s8.s8.s32"));
+  CHECK_FAULT(mismatch, .body = LOADED_THEN_MULTIPLIED("col.s8", "", "row.row.s32.s8.s8.s32"));
+  CHECK_FAULT(mismatch, .body = LOADED_THEN_MULTIPLIED("col.u8", "", "col.row.s32.s8.s8.s32"));
+}
+
 int main(void) {
+  check_fragment_labels();
   check_wmma_layouts();
   check_special_values();
   check_diagnostics();

@@ -59,6 +59,23 @@ bool tile_fragment(Fragment *fragment, unsigned bits, Steps steps, Tiling tiling
   return fragment->registers >= 1 && fragment->registers <= MAX_FRAGMENT_REGISTERS;
 }
 
+// The signature lies on both sides of the qualifiers, where a carry or a sum of two labels would spoil it.
+enum { LABEL_SIGNATURE = 0x5ac000b7, QUALIFIER_SHIFT = 8, QUALIFIER_MASK = 0xfff << QUALIFIER_SHIFT };
+
+void label_fragment(Fragment *fragment, unsigned qualifiers) {
+  if (register_bits(fragment) == 32) fragment->label = LABEL_SIGNATURE | qualifiers << QUALIFIER_SHIFT;
+}
+
+void check_label(Warp *warp, const PtxOperand *registers, const Fragment *fragment, char matrix) {
+  const uint64_t *row = read_row(warp, registers);
+  uint32_t label = row[0] >> 32;
+  if (!fragment->label || label == fragment->label || (label & ~QUALIFIER_MASK) != LABEL_SIGNATURE) return;
+  FOR_ALL_LANES(lane) {
+    if (row[lane] >> 32 != label) return;
+  }
+  warp_fault(warp, ANY_LANE, "fragment %c was made for another matrix, shape, type or layout", matrix);
+}
+
 static uint64_t element_mask(const Fragment *fragment) { return UINT64_MAX >> (64 - fragment->bits); }
 
 VECTORIZED void read_element(const Warp *warp, const PtxOperand *registers, const Fragment *fragment, unsigned element,
@@ -72,7 +89,8 @@ VECTORIZED void write_fragment(Warp *warp, const PtxOperand *registers, const Fr
   unsigned share = register_bits(fragment) / fragment->bits;
   uint64_t mask = element_mask(fragment);
   for (unsigned r = 0; r < fragment->registers; r++) {
-    Row packed = {0};
+    Row packed;
+    FOR_ALL_LANES(lane) packed[lane] = (uint64_t)fragment->label << 32;
     for (unsigned i = 0; i < share; i++) {
       const uint64_t *element = elements[(r * share + i) % fragment->elements];
       const uint64_t shift = i * fragment->bits;

@@ -16,6 +16,7 @@ typedef struct {
   unsigned elements;  // in each lane
   unsigned bits;      // of each element; they are packed from the low bits of the first register up
   unsigned registers; // wmma's f16 fragments have more than the elements fill, and repeat them
+  uint32_t label;     // see label_fragment(); 0 if it has none
 } Fragment;
 
 // `lanes` and `elements` name the step of each bit, lowest first: "c2 c4 r1 r2 r4" gives a lane's lowest bit the
@@ -37,6 +38,12 @@ static inline Steps transposed(Steps steps) { return (Steps){steps.column, steps
 static inline unsigned fragment_index(const Fragment *fragment, int lane, unsigned element) {
   return fragment->lane_offsets[lane] + fragment->element_offsets[element];
 }
+
+// A wmma fragment must be used with the qualifiers that it was made with, though on most GPUs a wrong one does no harm.
+// So it is written with a label for them, in the unused upper halves of its 32-bit registers. A move keeps the label;
+// memory and arithmetic lose it, and then nothing is checked. `qualifiers` is below 2^12.
+void label_fragment(Fragment *, unsigned qualifiers);
+void check_label(Warp *, const PtxOperand *registers, const Fragment *, char matrix);
 
 // One element of every lane, zero-extended.
 void read_element(const Warp *, const PtxOperand *registers, const Fragment *, unsigned element, Row bits);

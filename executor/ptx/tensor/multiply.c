@@ -13,6 +13,10 @@ static void run_multiply(Warp *warp, const Instruction *instruction) {
   const PtxOperand *c_registers = b_registers + multiply->b.fragment.registers;
   const PtxOperand *selectors = c_registers + multiply->c.fragment.registers;
 
+  check_label(warp, a_registers, &multiply->a.fragment, 'a');
+  check_label(warp, b_registers, &multiply->b.fragment, 'b');
+  check_label(warp, c_registers, &multiply->c.fragment, 'c');
+
   double a[MAX_MATRIX_ELEMENTS], b[MAX_MATRIX_ELEMENTS], d[MAX_MATRIX_ELEMENTS];
   read_matrix(warp, a_registers, &multiply->a.fragment, multiply->a.encoding, a);
   read_matrix(warp, b_registers, &multiply->b.fragment, multiply->b.encoding, b);

@@ -18,14 +18,14 @@ typedef struct {
 static unsigned row_count(WmmaMatrix matrix) { return matrix.role == ROLE_B ? matrix.shape.k : matrix.shape.m; }
 static unsigned column_count(WmmaMatrix matrix) { return matrix.role == ROLE_A ? matrix.shape.k : matrix.shape.n; }
 
-// On sm_70 a fragment depends on the layout that it was loaded from, so that a wmma.mma which names the other one
-// goes wrong. Any difference will do to show that.
-static void mark_layout(Fragment *fragment) {
-  uint16_t neighbour = fragment->lane_offsets[1];
-  FOR_ALL_LANES(lane) fragment->lane_offsets[lane] ^= neighbour;
+// m, n and the type tell the shapes apart, but for the k of accumulators, which makes no difference to them.
+static unsigned qualifiers_of(WmmaMatrix matrix) {
+  bool column_major = matrix.role != ROLE_ACCUMULATOR && matrix.column_major;
+  unsigned extents = (matrix.shape.m / 16) + (matrix.shape.n == 32 ? 3 : 0);
+  return matrix.type << 5 | extents << 3 | matrix.role << 1 | column_major;
 }
 
-static bool lay_out(const Decoder *decoder, Fragment *fragment, WmmaMatrix matrix, Steps steps) {
+static bool lay_out(Fragment *fragment, WmmaMatrix matrix, Steps steps) {
   bool accumulator = matrix.role == ROLE_ACCUMULATOR;
   bool transpose = matrix.role == ROLE_B || (accumulator && matrix.shape.n == 32);
   Tiling tiling = {.rows = transpose ? column_count(matrix) : row_count(matrix),
@@ -34,13 +34,13 @@ static bool lay_out(const Decoder *decoder, Fragment *fragment, WmmaMatrix matri
                    .right_first = matrix.role == ROLE_B && matrix.shape.n == 16};
   if (!tile_fragment(fragment, matrix.bits, transpose ? transposed(steps) : steps, tiling)) return false;
   if (!accumulator && matrix.type == PTX_F16) fragment->registers = 8;
-  if (!accumulator && matrix.column_major && decoder->target.sm < 75) mark_layout(fragment);
+  label_fragment(fragment, qualifiers_of(matrix));
   return true;
 }
 
-static bool lay_out_operand(const Decoder *decoder, Shape shape, MatrixOperand *operand, Role role, bool column_major) {
+static bool lay_out_operand(Shape shape, MatrixOperand *operand, Role role, bool column_major) {
   WmmaMatrix matrix = {role, shape, operand->type, element_bits(operand->type), column_major};
-  return matrix.bits != 6 && lay_out(decoder, &operand->fragment, matrix, (Steps){column_count(matrix), 1});
+  return matrix.bits != 6 && lay_out(&operand->fragment, matrix, (Steps){column_count(matrix), 1});
 }
 
 // f16 inputs go unnamed: wmma.mma...f32.f32 has only the types of D and C.
@@ -58,10 +58,11 @@ Handler *decode_wmma_mma(Decoder *decoder) {
   if (multiply->a.type == PTX_TF32) multiply->core.block = 4; // ptxas emits m16n8k4 steps
 
   Shape shape = multiply->shape;
-  if (multiply->a.type != multiply->b.type || !lay_out_operand(decoder, shape, &multiply->a, ROLE_A, a_column_major) ||
-      !lay_out_operand(decoder, shape, &multiply->b, ROLE_B, b_column_major) ||
-      !lay_out_operand(decoder, shape, &multiply->c, ROLE_ACCUMULATOR, false) ||
-      !lay_out_operand(decoder, shape, &multiply->d, ROLE_ACCUMULATOR, false))
+  if (element_bits(multiply->a.type) != element_bits(multiply->b.type) ||
+      !lay_out_operand(shape, &multiply->a, ROLE_A, a_column_major) ||
+      !lay_out_operand(shape, &multiply->b, ROLE_B, b_column_major) ||
+      !lay_out_operand(shape, &multiply->c, ROLE_ACCUMULATOR, false) ||
+      !lay_out_operand(shape, &multiply->d, ROLE_ACCUMULATOR, false))
     return reject(decoder);
   return take_multiply_operands(decoder, multiply);
 }
@@ -108,13 +109,14 @@ static void run_store(Warp *warp, const Instruction *instruction) {
   uint8_t matrix[MAX_TRANSFER_BYTES];
   Row lines;
   find_lines(warp, instruction, &instruction->operands[0], lines);
+  check_label(warp, &instruction->operands[1], &transfer->fragment, 'd');
   collect_matrix(warp, &instruction->operands[1], &transfer->fragment, matrix);
   transfer_lines(warp, transfer, lines, matrix);
 }
 
 static unsigned smaller(unsigned x, unsigned y) { return x < y ? x : y; }
 
-static bool plan_transfer(const Decoder *decoder, Transfer *transfer, WmmaMatrix matrix) {
+static bool plan_transfer(Transfer *transfer, WmmaMatrix matrix) {
   if (matrix.bits < 8) { // such elements lie along k, and move a word at a time
     if (matrix.role == ROLE_ACCUMULATOR || matrix.column_major != (matrix.role == ROLE_B)) return false;
     matrix.shape.k /= 32 / matrix.bits;
@@ -122,7 +124,7 @@ static bool plan_transfer(const Decoder *decoder, Transfer *transfer, WmmaMatrix
   }
   unsigned length = matrix.column_major ? row_count(matrix) : column_count(matrix);
   transfer->line_count = matrix.column_major ? column_count(matrix) : row_count(matrix);
-  if (!lay_out(decoder, &transfer->fragment, matrix, matrix.column_major ? (Steps){1, length} : (Steps){length, 1}))
+  if (!lay_out(&transfer->fragment, matrix, matrix.column_major ? (Steps){1, length} : (Steps){length, 1}))
     return false;
   // The PTX manual asks for the fragment's size, and the CUDA guide for 16 bytes. Either is accepted.
   transfer->line.size = length * matrix.bits / 8;
@@ -144,7 +146,7 @@ Handler *decode_wmma_transfer(Decoder *decoder) {
   matrix.bits = wmma->type_bits = ptx_type_bits(matrix.type);
   require_whole_warp(decoder);
   wmma->transfer.line = (Access){.space = take_space(decoder), .writes = store};
-  if (!plan_transfer(decoder, &wmma->transfer, matrix)) return reject(decoder);
+  if (!plan_transfer(&wmma->transfer, matrix)) return reject(decoder);
 
   if (!store) take_destination_vector(decoder, register_type(matrix.type), wmma->transfer.fragment.registers);
   take_address(decoder);
