@@ -11,7 +11,7 @@ typedef Registers<u32, 4> Line;
 
 #define LDMATRIX_KERNEL(shape, matrices, order, format, count, feature, space) \
   KERNEL(MOVE_NAME(ldmatrix, shape, matrices, order, format, space), \
-         (const u32 *line_of, const Line *lines, Registers<u32, count> *fragments), \
+         (const u8 *line_of, const Line *lines, Registers<u32, count> *fragments), \
          __shared__ Line tile[MOVE_THREADS]; \
          tile[threadIdx.x] = lines[threadIdx.x]; \
          __syncthreads(); \
@@ -24,7 +24,7 @@ typedef Registers<u32, 4> Line;
 // With fewer than four matrices, the lines that no lane stores to must keep what they held.
 #define STMATRIX_KERNEL(shape, matrices, order, format, count, feature, space) \
   KERNEL(MOVE_NAME(stmatrix, shape, matrices, order, format, space), \
-         (const u32 *line_of, Line *lines, const Registers<u32, count> *fragments), \
+         (const u8 *line_of, Line *lines, const Registers<u32, count> *fragments), \
          __shared__ Line tile[MOVE_THREADS]; \
          if (matrices < 4) { \
            tile[threadIdx.x] = lines[threadIdx.x]; \

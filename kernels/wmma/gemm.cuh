@@ -28,6 +28,7 @@ template <typename Step, int n, int k, int warp_m, int warp_n>
 __device__ void warp_tiled_gemm(const u8 *a, const u8 *b, const void *c, void *d) {
   typedef typename Step::Output Output;
   constexpr int rows = warp_m / Step::m, columns = warp_n / Step::n;
+  constexpr int line_bytes = k * Step::bits / 8, step_bytes = Step::k * Step::bits / 8;
   const int top = blockIdx.y * warp_m, left = blockIdx.x * warp_n;
 
   typename Step::C sums[rows][columns];
@@ -36,13 +37,12 @@ __device__ void warp_tiled_gemm(const u8 *a, const u8 *b, const void *c, void *d
       Step::load_c(sums[i][j], (const Output *)c + (top + i * Step::m) * n + left + j * Step::n, n);
 
 #pragma unroll 1
-  for (int depth = 0; depth < k; depth += Step::k) {
+  for (int offset = 0; offset != line_bytes; offset += step_bytes) {
     typename Step::B b_fragments[columns];
-    for (int j = 0; j < columns; j++)
-      Step::load_b(b_fragments[j], b + ((left + j * Step::n) * k + depth) * Step::bits / 8, k);
+    for (int j = 0; j < columns; j++) Step::load_b(b_fragments[j], b + (left + j * Step::n) * line_bytes + offset, k);
     for (int i = 0; i < rows; i++) {
       typename Step::A a_fragment;
-      Step::load_a(a_fragment, a + ((top + i * Step::m) * k + depth) * Step::bits / 8, k);
+      Step::load_a(a_fragment, a + (top + i * Step::m) * line_bytes + offset, k);
       for (int j = 0; j < columns; j++) Step::multiply(sums[i][j], a_fragment, b_fragments[j]);
     }
   }

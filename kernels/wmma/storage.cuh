@@ -17,10 +17,10 @@ __device__ inline unsigned opaque(unsigned value) {
   return value;
 }
 
-// The last warps do the copying and the first one multiplies, so both barriers are needed.
+// The first warps do the copying and the last one multiplies, so both barriers are needed.
 __device__ __forceinline__ void copy_tile(bool inward, u64 *tile, u64 *dense, unsigned lines, unsigned line_words,
                                           unsigned stride_words) {
-  const unsigned word = STAGING_THREADS - 1 - threadIdx.x, words = lines * line_words;
+  const unsigned word = threadIdx.x, words = lines * line_words;
   if (words < STAGING_THREADS && word >= words) return;
   u64 *in_tile = &tile[word / line_words * stride_words + word % line_words];
   if (inward)
@@ -58,7 +58,7 @@ __device__ __forceinline__ void copy_tile(bool inward, u64 *tile, u64 *dense, un
   COPY_TILE(true, b); \
   COPY_TILE(true, c); \
   __syncthreads(); \
-  if (threadIdx.x < WAVE_SIZE) { \
+  if (threadIdx.x >= STAGING_THREADS - WAVE_SIZE) { \
     __VA_ARGS__; \
   } \
   __syncthreads(); \

@@ -31,7 +31,7 @@ static void fill_randomly(Trial *trial, Buffer *buffer) {
 }
 
 static Buffer *add_shuffled_lines(Trial *trial) {
-  Buffer *line_of = add_buffer(trial, "line_of", ROLE_INPUT, TYPE_u32, MOVE_THREADS);
+  Buffer *line_of = add_buffer(trial, "line_of", ROLE_INPUT, TYPE_u8, MOVE_THREADS);
   for (size_t i = 0; i < MOVE_THREADS; i++) {
     size_t other = random_below(&trial->random, i + 1);
     set_bits(line_of, i, get_bits(line_of, other));
