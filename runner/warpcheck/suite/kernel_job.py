@@ -1,6 +1,7 @@
 """Builds the chosen kernels of one file together. When that fails it halves them, again and again, so that a kernel
 that breaks the compiler costs only its own case."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from warpcheck.suite.job import BuildOptions, Built, Code, Entry, Job, Settled
 class KernelJob(Job):
     file: KernelFile
     cases: list[Case]
+    toolchain_failure: Callable[[], Settled | None] | None = None  # to ask, if nothing builds
 
     @property
     def case_names(self) -> list[str]:
@@ -47,7 +49,10 @@ class KernelJob(Job):
         builder = _Builder(self, stem, options)
         for case in apart:
             entries += builder.build([case])
-        return entries + (builder.build(together, whole=True) if together else [])
+        entries += builder.build(together, whole=True) if together else []
+        nothing_built = (together or apart) and not any(isinstance(entry, Built) for entry in entries)
+        failure = self.toolchain_failure() if nothing_built and self.toolchain_failure else None
+        return [failure] if failure else entries
 
 
 @dataclass(frozen=True)

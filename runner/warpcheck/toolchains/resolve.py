@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -31,7 +31,11 @@ DEFAULT_HOST_COMPILER = "gcc@13"  # the newest that every supported nvcc accepts
 @dataclass(frozen=True)
 class Selection:
     configs: list[Config]
-    broken: dict[Toolchain, Failure]  # those that cannot build an empty kernel
+    probe: Callable[[Toolchain], Failure | None]  # tries an empty kernel, the first time that it is asked
+
+    @property
+    def broken(self) -> dict[Toolchain, Failure]:
+        return {config.toolchain: failure for config in self.configs if (failure := self.probe(config.toolchain))}
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class _Resolver:
         return [name for name in self.archs if arch.target_of(name) == toolchain.compiler.family.target]
 
     def probe(self, toolchain: Toolchain) -> Failure | None:
+        toolchain = replace(toolchain, cutlass=None)
         if toolchain not in self.probed:
             configs = (Config("", toolchain, name, ()) for name in self.archs_of(toolchain))
             config = next((config for config in configs if not missing_back_end(config)), None)
@@ -109,9 +114,9 @@ class _Resolver:
             )
         if compiler.family.target == "amd":
             return self.with_linker(compiler, wish)
-        tried = []
+        tried, only_one_way = [], wish.cuda and not compiler.family.brings_toolkit
         for candidate in self.candidates(compiler, wish):
-            if isinstance(candidate, Toolchain) and not self.probe(candidate):
+            if isinstance(candidate, Toolchain) and (only_one_way or not self.probe(candidate)):
                 return candidate
             tried.append(candidate)
         best = next((candidate for candidate in tried if isinstance(candidate, Toolchain)), tried[-1])
@@ -203,13 +208,11 @@ def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None
         raise SetupError(f"none of the compilers builds for {', '.join(archs)}: AMD's architectures need clang")
     with_cuda = any(chain.cuda_version for chain in bare)
     cutlasses = _find_cutlasses(matrix.cutlass if with_cuda else [], fetch, "cutlass" in chosen)
-    failures = {
-        replace(chain, cutlass=cutlass if chain.cuda_version else None): resolver.probe(chain)
-        for chain in bare
-        for cutlass in cutlasses
-    }
+    complete = (
+        replace(chain, cutlass=cutlass if chain.cuda_version else None) for chain in bare for cutlass in cutlasses
+    )
 
-    labels = _labels(list(failures))
+    labels = _labels(list(dict.fromkeys(complete)))
     configs = [
         Config(f"{label}/{name}/{'+'.join(flags)}", toolchain, name, flags)
         for toolchain, label in labels.items()
@@ -217,4 +220,4 @@ def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None
     ]
     if matrix.combine == "pairs":
         configs = cover_pairs(configs)
-    return Selection(configs, {toolchain: failure for toolchain, failure in failures.items() if failure})
+    return Selection(configs, resolver.probe)

@@ -39,7 +39,9 @@ class Subject:
         return selection.configs[0]
 
     def job(self, config: Config) -> Job:
-        (job,) = select_jobs(Selection([config], {}), re.compile(f"^{re.escape(self.case)}$"), self.programs)
+        (job,) = select_jobs(
+            Selection([config], lambda _: None), re.compile(f"^{re.escape(self.case)}$"), self.programs
+        )
         return job
 
     def run(self, job: Job) -> Result:
