@@ -89,7 +89,8 @@ bool has_short_operands(const Sample *);
 // PTX's modifiers. The manual does not say whether .ftz flushes a result that is rounded up to the smallest normal
 // number, nor whether .sat and .relu keep -0, so those are left out.
 #define FLUSHED(a) flushed(sample->type, a)
-#define FTZ(value) FLUSHED(other_than(sample, smallest_normal(sample->type), other_than(sample, -smallest_normal(sample->type), value)))
+#define FTZ(value) \
+  FLUSHED(other_than(sample, smallest_normal(sample->type), other_than(sample, -smallest_normal(sample->type), value)))
 #define SAT(value) clamped_to_unit(other_than(sample, -0.0, value))
 #define RELU(value) rectified(other_than(sample, -0.0, value))
 #define SATFINITE(value) clamped_to_finite(sample->type, value)

@@ -3,7 +3,8 @@
 #include "tests/c/ptx_kernel.h"
 
 // The lines leave their result in %rd0, %r0 or %h0.
-#define GIVES_64(expected, lines) CHECK_WORDS(2, (uint64_t)(expected) >> 32 * t, .threads = 1, .body = lines " st.global.u64 [%out], %rd0;")
+#define GIVES_64(expected, lines) \
+  CHECK_WORDS(2, (uint64_t)(expected) >> 32 * t, .threads = 1, .body = lines " st.global.u64 [%out], %rd0;")
 #define GIVES_32(expected, lines) CHECK_WORDS(1, expected, .threads = 1, .body = lines STORE_R0)
 #define GIVES_16(expected, lines) GIVES_32(expected, lines " cvt.u32.u16 %r0, %h0;")
 #define HALVES(first, second, third) "mov.b16 %h1, " #first "; mov.b16 %h2, " #second "; mov.b16 %h3, " #third "; "
