@@ -7,7 +7,7 @@ enum { CHUNKS = BULK_BYTES / sizeof(uint4), FIRST_CHUNKS = FIRST_PART_BYTES / si
 #define OFFSET_plain 0
 #define OFFSET_hinted FIRST_CHUNKS
 #define SIZE_plain "n"((u32)FIRST_PART_BYTES)
-#define SIZE_hinted "r"(delivery.bytes - FIRST_PART_BYTES)
+#define SIZE_hinted "r"((u32)BULK_BYTES - FIRST_PART_BYTES)
 
 #define LOAD(route, hint) \
   asm volatile("cp.async.bulk" ROUTE_##route HINT_##hint " [%0], [%1], %2, [%3]" IF_##route(", %4") \
@@ -19,12 +19,13 @@ enum { CHUNKS = BULK_BYTES / sizeof(uint4), FIRST_CHUNKS = FIRST_PART_BYTES / si
                ::ADDRESS_global(in + OFFSET_##hint), SIZE_##hint, POLICY_##hint)
 
 #define LOAD_KERNEL(name, route, ...) \
-  KERNEL( \
-      name, (const uint4 *in, uint4 *out, Delivery delivery), open_mailbox(out, delivery); if (thread_index() == 0) { \
-        __VA_ARGS__; \
-        LOAD(route, plain); \
-        LOAD(route, hinted); \
-      } close_mailbox(out, delivery))
+  KERNEL(name, (const uint4 *in, uint4 *out, const Delivery *delivery), \
+         if (open_mailbox(out, delivery)) { \
+           __VA_ARGS__; \
+           LOAD(route, plain); \
+           LOAD(route, hinted); \
+         } \
+         close_mailbox(out, delivery))
 #define ROUTE_KERNEL(route) LOAD_KERNEL(load_##route, route, )
 BULK_LOADS(ROUTE_KERNEL)
 LOAD_KERNEL(prefetch, cluster, PREFETCH(plain); PREFETCH(hinted))
@@ -33,7 +34,7 @@ LOAD_KERNEL(prefetch, cluster, PREFETCH(plain); PREFETCH(hinted))
   asm volatile(text HINT_##hint " [%0], [%1], %2" IF_##hint(", %3") ";" ::ADDRESS_global(out + OFFSET_##hint), \
                ADDRESS_shared(tile + OFFSET_##hint), SIZE_##hint, POLICY_##hint : "memory")
 #define STORING_KERNEL(name, fill, ...) \
-  KERNEL(name, (const uint4 *in, uint4 *out, Delivery delivery), __shared__ uint4 tile[CHUNKS]; fill; \
+  KERNEL(name, (const uint4 *in, uint4 *out, const Delivery *), __shared__ uint4 tile[CHUNKS]; fill; \
          if (threadIdx.x == 0) { __VA_ARGS__; })
 #define STAGE_TILE stage(tile, in, CHUNKS)
 #define STORE_AND_WAIT(text) \

@@ -26,19 +26,25 @@ __device__ inline u32 address_in_block(const void *pointer, u32 rank) {
   return address;
 }
 
-OUT_OF_LINE void open_mailbox(const uint4 *out, Delivery delivery) {
-  stage(mailbox.chunks, out + blockIdx.x * delivery.chunks, delivery.chunks);
+OUT_OF_LINE void fill_mailbox(const uint4 *from, const Delivery *delivery) {
+  stage(mailbox.chunks, from + blockIdx.x * delivery->chunks, delivery->chunks);
+}
+
+// Returns true in one thread of the cluster.
+OUT_OF_LINE bool open_mailbox(const uint4 *out, const Delivery *delivery) {
+  fill_mailbox(out, delivery);
   if (threadIdx.x == 0) {
     init_mbarrier(&mailbox.barrier, 1);
-    arrive_and_expect(&mailbox.barrier, (delivery.receivers >> blockIdx.x & 1) * delivery.bytes);
+    arrive_and_expect(&mailbox.barrier, (delivery->receivers >> blockIdx.x & 1) * delivery->bytes);
   }
   synchronize_cluster();
+  return thread_index() == 0;
 }
 
 // No block leaves while a copy may still read its shared memory.
-OUT_OF_LINE void close_mailbox(uint4 *out, Delivery delivery) {
+OUT_OF_LINE void close_mailbox(uint4 *out, const Delivery *delivery) {
   wait_until(MBARRIER_TEST("mbarrier.test_wait.parity.acquire.cluster.b64 done, [%1], 0", "l"(&mailbox.barrier)));
-  copy_chunks(out + blockIdx.x * delivery.chunks, mailbox.chunks, delivery.chunks);
+  copy_chunks(out + blockIdx.x * delivery->chunks, mailbox.chunks, delivery->chunks);
   synchronize_cluster();
 }
 
@@ -50,7 +56,7 @@ OUT_OF_LINE void close_mailbox(uint4 *out, Delivery delivery) {
 #define MASK_cta UNUSED
 #define MASK_own UNUSED
 #define MASK_cluster UNUSED
-#define MASK_multicast "h"((u16)delivery.receivers)
+#define MASK_multicast "h"((u16)delivery->receivers)
 #define IF_cta(text) ""
 #define IF_own(text) ""
 #define IF_cluster(text) ""

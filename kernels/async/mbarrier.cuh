@@ -35,8 +35,8 @@ OUT_OF_LINE void measure_transactions(u64 *barrier, u32 *counts) {
 
 // Every thread runs the statements on `barrier`.
 #define COUNTING_KERNEL(name, measure, ...) \
-  KERNEL(name, (u32 expected, u32 *counts), __shared__ u64 barrier; share_mbarrier(&barrier, expected); __VA_ARGS__; \
-         measure(&barrier, counts))
+  KERNEL(name, (u32 expected, u32 *counts), __shared__ u64 barrier; share_mbarrier(&barrier, expected - BIAS); \
+         __VA_ARGS__; measure(&barrier, counts))
 
 // Passes a message in each of two phases. The waits see `barrier`, and the first also `state`.
 #define MESSAGE_KERNEL(name, first_wait, second_wait) \
@@ -48,6 +48,6 @@ OUT_OF_LINE void measure_transactions(u64 *barrier, u32 *counts) {
 
 // One thread makes a barrier, reads its count from the state of an arrival, unmakes it, and makes another.
 #define LIFETIME_KERNEL(name, init, pending, invalidate) \
-  KERNEL(name, (u32 expected, u32 *counts), __shared__ u64 barrier; init(&barrier, expected); \
+  KERNEL(name, (u32 expected, u32 *counts), __shared__ u64 barrier; init(&barrier, expected - BIAS); \
          counts[0] = pending(&barrier); invalidate(&barrier); init(&barrier, LAST_ARRIVALS); \
          counts[1] = count_arrivals(&barrier, 0))

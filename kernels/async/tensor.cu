@@ -12,7 +12,7 @@ struct Place {
 };
 
 // Every copy has the operands %0 map, %1 tile, %2 mbarrier, %3 mask, %4 policy, then coordinates, then offsets.
-#define AT(i, axis) "r"(places[i].coordinates[axis])
+#define AT(i, axis) "r"(places[i].coordinates[axis] - BIAS)
 #define AT_1(i) AT(i, 0)
 #define AT_2(i) AT_1(i), AT(i, 1)
 #define AT_3(i) AT_2(i), AT(i, 2)
@@ -49,8 +49,7 @@ struct Place {
                    OFFSET_TEXT(rank, mode) IF_##hint(", %4") ";" ::"l"(map), UNUSED, UNUSED, UNUSED, POLICY_##hint, \
                AT_##rank(i), OFFSETS(i, rank, mode));
 #define LOAD_BOTH(route, rank, mode) \
-  open_mailbox(tiles, delivery); \
-  if (thread_index() == 0) { \
+  if (open_mailbox(tiles, delivery)) { \
     BEFORE_##route(rank, mode) LOAD(0, plain, route, rank, mode) LOAD(1, hinted, route, rank, mode) \
   } \
   close_mailbox(tiles, delivery)
@@ -59,7 +58,7 @@ struct Place {
 #define BEFORE_cluster(rank, mode) PREFETCH(0, plain, rank, mode) PREFETCH(1, hinted, rank, mode)
 #define BEFORE_multicast(rank, mode)
 
-#define COPY_PARAMETERS const Place *places, uint4 *tiles, Delivery delivery
+#define COPY_PARAMETERS const Place *places, uint4 *tiles, const Delivery *delivery
 #define LOAD_KERNEL(route, rank, mode) \
   KERNEL(load_##route##_##rank##d_##mode, (const void *, const TensorMap *map, COPY_PARAMETERS), \
          LOAD_BOTH(route, rank, mode))
@@ -73,7 +72,7 @@ KERNEL(load_by_parameter, (const void *, const __grid_constant__ TensorMap param
   asm volatile(text HINT_##hint " " BOX_##rank ", [%1]" IF_##hint(", %4") ";" ::"l"(map), ADDRESS_shared(TILE(i)), \
                UNUSED, UNUSED, POLICY_##hint, AT_##rank(i) : "memory");
 #define STORING_KERNEL(name, ...) \
-  KERNEL(name, (void *, const TensorMap *map, COPY_PARAMETERS), stage(mailbox.chunks, tiles, delivery.chunks); \
+  KERNEL(name, (void *, const TensorMap *map, COPY_PARAMETERS), fill_mailbox(tiles, delivery); \
          if (threadIdx.x == 0) { __VA_ARGS__ wait_for_bulk_stores(); })
 
 #define STORE_KERNEL(name, rank, mode) \
@@ -104,12 +103,12 @@ struct Fields {
   REPLACE(space, object, "elemtype", "b32", "", "n"(10)); \
   REPLACE(space, object, "swizzle_mode", "b32", "", "n"(2)); \
   REPLACE(space, object, "fill_mode", "b32", "", "n"(1)); \
-  REPLACE(space, object, "global_dim", "b32", "0, ", "r"(fields.sizes[0])); \
-  REPLACE(space, object, "global_dim", "b32", "1, ", "r"(fields.sizes[1])); \
-  REPLACE(space, object, "box_dim", "b32", "0, ", "r"(fields.box[0])); \
-  REPLACE(space, object, "box_dim", "b32", "1, ", "r"(fields.box[1])); \
-  REPLACE(space, object, "element_stride", "b32", "1, ", "r"(fields.step)); \
-  REPLACE(space, object, "global_stride", "b64", "0, ", "l"((u64)fields.stride))
+  REPLACE(space, object, "global_dim", "b32", "0, ", "r"(fields.sizes[0] - BIAS)); \
+  REPLACE(space, object, "global_dim", "b32", "1, ", "r"(fields.sizes[1] - BIAS)); \
+  REPLACE(space, object, "box_dim", "b32", "0, ", "r"(fields.box[0] - BIAS)); \
+  REPLACE(space, object, "box_dim", "b32", "1, ", "r"(fields.box[1] - BIAS)); \
+  REPLACE(space, object, "element_stride", "b32", "1, ", "r"(fields.step - BIAS)); \
+  REPLACE(space, object, "global_stride", "b64", "0, ", "l"((u64)(fields.stride - BIAS)))
 
 #define EDIT_IN_PLACE(space, scope) \
   if (threadIdx.x == 0) { \

@@ -46,7 +46,7 @@ KERNEL(ranks, (u32 * answers), __shared__ u32 word; query_ranks(&word, answers +
 
 // The statements leave in `received` the `sent` of the same thread of the previous block. `mine` is the thread's word.
 #define RING_KERNEL(name, ...) \
-  KERNEL(name, (const u32 *in, u32 *out, Delivery), __shared__ u32 words[BLOCK_THREADS]; \
+  KERNEL(name, (const u32 *in, u32 *out, const Delivery *), __shared__ u32 words[BLOCK_THREADS]; \
          u32 *mine = &words[threadIdx.x]; u32 sent = in[thread_index()], received; __VA_ARGS__; \
          out[thread_index()] = received)
 #define PULLING_KERNEL(name, synchronize, ...) \
@@ -97,8 +97,8 @@ __device__ inline u32 pass_with_mbarrier(u64 *barrier, u32 *mine, u32 sent) {
 RING_KERNEL(remote_mbarrier, __shared__ u64 barrier; received = pass_with_mbarrier(&barrier, mine, sent))
 
 #define MAILING_KERNEL(name, Element, before, ...) \
-  KERNEL(name, (const Element *in, uint4 *out, Delivery delivery), before; open_mailbox(out, delivery); __VA_ARGS__; \
-         close_mailbox(out, delivery))
+  KERNEL(name, (const Element *in, uint4 *out, const Delivery *delivery), before; open_mailbox(out, delivery); \
+         __VA_ARGS__; close_mailbox(out, delivery))
 #define NEXT_generic(pointer) "l"(pointer_in_block(pointer, next_block()))
 #define NEXT_cluster(pointer) "r"(address_in_block(pointer, next_block()))
 

@@ -48,7 +48,8 @@ static void add_places(Trial *trial, const TensorLayout *layout, size_t count) {
   for (size_t i = 0; i < places->count; i++) {
     const BoxPlace *place = &layout->places[i / FIELDS];
     size_t field = i % FIELDS;
-    set_value(places, i, field < MAX_TENSOR_RANK ? place->coordinates[field] : place->offsets[field - MAX_TENSOR_RANK]);
+    set_value(places, i,
+              field < MAX_TENSOR_RANK ? place->coordinates[field] + BIAS : place->offsets[field - MAX_TENSOR_RANK]);
   }
 }
 
@@ -100,7 +101,7 @@ static void prepare_replacement(Trial *trial, const void *unused) {
 
   const uint64_t values[] = {map->sizes[0], map->sizes[1], map->box[0], map->box[1], map->steps[1], map->strides[0]};
   Buffer *fields = add_buffer(trial, "fields", ROLE_VALUE, TYPE_u32, COUNT_OF(values));
-  for (size_t i = 0; i < COUNT_OF(values); i++) set_bits(fields, i, values[i]);
+  for (size_t i = 0; i < COUNT_OF(values); i++) set_bits(fields, i, values[i] + BIAS);
 }
 
 #define OPERATION_OF(i, operation, ...) ATOMIC_##operation,

@@ -25,7 +25,7 @@ void prepare_mirror(Trial *trial, const void *parameters) {
 }
 
 static void add_counts(Trial *trial, unsigned expected, unsigned first, unsigned second) {
-  set_bits(add_buffer(trial, "expected", ROLE_VALUE, TYPE_u32, 1), 0, expected);
+  set_bits(add_buffer(trial, "expected", ROLE_VALUE, TYPE_u32, 1), 0, expected + BIAS);
   Buffer *counts = add_buffer(trial, "counts", ROLE_OUTPUT, TYPE_u32, 2);
   expect_bits(counts, 0, first);
   expect_bits(counts, 1, second);
@@ -64,7 +64,7 @@ unsigned launch_route(Trial *trial, Route route) {
 bool receives(Route route, unsigned block) { return routes[route].receivers >> block & 1; }
 
 void add_delivery(Trial *trial, Route route, size_t mailbox_bytes, size_t awaited_bytes) {
-  Buffer *delivery = add_buffer(trial, "delivery", ROLE_VALUE, TYPE_u32, 3);
+  Buffer *delivery = add_buffer(trial, "delivery", ROLE_INPUT, TYPE_u32, 3);
   set_bits(delivery, 0, mailbox_bytes / 16);
   set_bits(delivery, 1, awaited_bytes);
   set_bits(delivery, 2, routes[route].receivers);
