@@ -11,14 +11,14 @@ typedef struct {
   enum { SOURCE_whole, SOURCE_sized, SOURCE_ignorable } source;
   size_t zeroed_bytes; // at the end of a whole source
 } Mirror;
-void prepare_mirror(Trial *, const void *mirror);
+void prepare_mirror(Trial *, const void *parameters);
 #define MIRROR(...) prepare_mirror, &(const Mirror){__VA_ARGS__}, 1
 
 // mbarrier.cuh: what each thread does to the barrier.
 typedef struct {
   unsigned arrivals, drops, bytes;
 } Counting;
-void prepare_counting(Trial *, const void *counting);
+void prepare_counting(Trial *, const void *parameters);
 void prepare_lifetime(Trial *, const void *unused);
 #define COUNTING(...) prepare_counting, &(const Counting){__VA_ARGS__}, 1
 
@@ -36,7 +36,7 @@ typedef struct {
   Type type;
   AtomicOperation operation;
 } Transfer;
-void prepare_transfer(Trial *, const void *transfer);
+void prepare_transfer(Trial *, const void *parameters);
 #define TRANSFER(...) prepare_transfer, &(const Transfer){__VA_ARGS__}, 1
 
 // Integers with edges, or floats on which every reduction is defined.
