@@ -14,6 +14,10 @@ add_library(mock-cuda SHARED tests/mock_cuda_driver.c)
 set_target_properties(mock-cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY mock-cuda OUTPUT_NAME cuda SOVERSION 1)
 target_link_libraries(mock-cuda PRIVATE executor)
 
+add_library(mock-hip SHARED tests/mock_hip_runtime.c)
+set_target_properties(mock-hip PROPERTIES LIBRARY_OUTPUT_DIRECTORY mock-hip OUTPUT_NAME amdhip64 SOVERSION 6)
+target_link_libraries(mock-hip PRIVATE executor)
+
 # Recomputes every trial, so it also runs all the inputs and references under UBSan.
 add_executable(worker-ubsan suite/worker/main.c ${worker_sources} ${case_sources})
 set_target_properties(worker-ubsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)

@@ -6,12 +6,13 @@ import sys
 import tempfile
 from argparse import ArgumentParser
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from mutation.amdgcn import AmdgcnFile
 from mutation.equivalent import Equivalent, read_equivalents
 from mutation.mutant import Assembly, Mutant
 from mutation.ptx import PtxFile
@@ -24,7 +25,7 @@ from warpcheck.suite.kernel_job import KernelJob
 from warpcheck.suite.known_issues import IssueIndex, read_known_issues
 from warpcheck.toolchains.config import Config
 
-LANGUAGES: dict[str, type[PtxFile]] = {".ptx": PtxFile}
+LANGUAGES: dict[str, Callable[[str], Assembly]] = {".ptx": PtxFile, ".s": AmdgcnFile}
 SECONDS_TO_HANG = 2.0
 
 

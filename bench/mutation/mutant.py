@@ -1,5 +1,6 @@
 """What the benchmark needs from an assembly language."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
@@ -12,6 +13,16 @@ class Mutant:
     end: int
     kind: str
     replacement: str
+
+
+def reachable_functions(kernel: str, mentions: dict[str, str], name_pattern: re.Pattern[str]) -> set[str]:
+    """`mentions` holds the text of each function, and of each table that may point to one."""
+    found, waiting = set(), {kernel}
+    while waiting:
+        found |= waiting
+        waiting = {word for name in waiting for word in name_pattern.findall(mentions[name])}
+        waiting = (waiting & mentions.keys()) - found
+    return found
 
 
 class Assembly(Protocol):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from mutation.mutant import Mutant
+from mutation.mutant import Mutant, reachable_functions
 from mutation.ptx_operators import Instruction, damages
 
 _HEADER = re.compile(r"^(?:\.\w+\s+)*\.(entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{", re.MULTILINE)
@@ -50,12 +50,7 @@ class PtxFile:
                 yield Mutant(function, statement.start(1), statement.end(), kind, text and statement[1] + text)
 
     def reachable(self, kernel: str) -> set[str]:
-        found, waiting = set(), {kernel}
-        while waiting:
-            found |= waiting
-            waiting = {word for name in waiting for word in _NAME.findall(self._mentions[name])}
-            waiting = (waiting & self._mentions.keys()) - found
-        return found & self._functions.keys()
+        return reachable_functions(kernel, self._mentions, _NAME) & self._functions.keys()
 
     def original(self, mutant: Mutant) -> str:
         return " ".join(self._functions[mutant.function][mutant.start : mutant.end].split())

@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 
-def _both_ways(text: str) -> dict[str, str]:
+def both_ways(text: str) -> dict[str, str]:
     pairs = [pair.split("/") for pair in text.split()]
     return {old: new for first, second in pairs for old, new in ((first, second), (second, first))}
 
 
-OTHER_OPCODE = _both_ways(
+OTHER_OPCODE = both_ways(
     "add/sub addc/subc min/max and/or shl/shr div/rem abs/neg popc/clz sin/cos ex2/lg2 sqrt/rsqrt "
     "vadd/vsub vadd2/vsub2 vadd4/vsub4 vmin/vmax vmin2/vmax2 vmin4/vmax4 vshl/vshr"
 ) | {"mul": "add", "xor": "and", "not": "mov", "brev": "mov", "rcp": "sqrt", "tanh": "sin"}
-OTHER_OPERATION = _both_ways(
+OTHER_OPERATION = both_ways(
     "eq/ne lt/ge le/gt equ/neu ltu/geu leu/gtu num/nan hi/lo row/col all/any up/down bfly/idx l/r clamp/wrap "
     "min/max inc/dec and/or"
 ) | {"xor": "and", "add": "max"}
 DROPPED_MODIFIERS = {"trans", "sat", "satfinite", "relu"}
-OTHER_ROUNDING = _both_ways("rn/rz rm/rp rni/rzi rmi/rpi") | {"rna": "rz"}
-OTHER_FLOAT = _both_ways("f16/bf16 f16x2/bf16x2 e4m3/e5m2 e4m3x2/e5m2x2 e2m3/e3m2 e2m3x2/e3m2x2")
+OTHER_ROUNDING = both_ways("rn/rz rm/rp rni/rzi rmi/rpi") | {"rna": "rz"}
+OTHER_FLOAT = both_ways("f16/bf16 f16x2/bf16x2 e4m3/e5m2 e4m3x2/e5m2x2 e2m3/e3m2 e2m3x2/e3m2x2")
 
 SIGN_MATTERS = re.compile(
     r"(div|rem|shr|bfe|bfind|sad|szext|dp[24]a|v(add|sub|abs|avrg|min|max|set|mad|shr)\w*)\.|mma\.|wmma\.mma|wgmma\.mma"

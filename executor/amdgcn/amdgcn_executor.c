@@ -1,6 +1,7 @@
 // The CPU executor for AMDGPU assembly, behind the common interface. It runs the CDNA architectures, and reads any
 // other well enough for the code checks.
 #include "executor/amdgcn/machine.h"
+#include "executor/amdgcn/memory/allocation.h"
 #include "executor/amdgcn/parse/text.h"
 
 #include <stdio.h>
@@ -72,14 +73,22 @@ static bool visit_instructions(Executor *executor, Module *handle, const char *n
 }
 
 static void close_executor(Executor *executor) {
-  free_regions(&((CpuExecutor *)executor)->memory);
+  RegionTable *memory = &((CpuExecutor *)executor)->memory;
+  while (memory->regions.count) gcn_release(executor, memory->regions.items[0].start);
+  free_regions(memory);
   free(executor);
 }
 
 Executor *open_amdgcn_executor(void) {
-  static const ExecutorOps ops = {CPU_MEMORY_OPS,          .load = load,
-                                  .unload = unload,        .launch = launch,
-                                  .close = close_executor, .visit_instructions = visit_instructions};
+  static const ExecutorOps ops = {.allocate = gcn_allocate,
+                                  .release = gcn_release,
+                                  .copy_in = cpu_copy_in,
+                                  .copy_out = cpu_copy_out,
+                                  .load = load,
+                                  .unload = unload,
+                                  .launch = launch,
+                                  .close = close_executor,
+                                  .visit_instructions = visit_instructions};
   CpuExecutor *executor = allocate_zeroed(1, sizeof *executor);
   executor->base = (Executor){.ops = &ops, .name = "cpu"};
   return &executor->base;

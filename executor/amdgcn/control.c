@@ -5,10 +5,11 @@
 #include <stdlib.h>
 
 static void jump(Wave *wave, uint64_t address) {
-  uint64_t offset = address - CODE_BASE;
-  if (offset % INSTRUCTION_BYTES || offset / INSTRUCTION_BYTES >= wave->machine->module->code.count)
-    gcn_fault(wave, "a jump to %#jx, where there is no code", (uintmax_t)address);
-  wave->next = offset / INSTRUCTION_BYTES;
+  const GcnModule *module = wave->machine->module;
+  size_t index = (uint32_t)address / INSTRUCTION_BYTES;
+  if (index >= module->code.count || code_address(module, index) != address)
+    gcn_fault(wave, "a jump to where there is no code");
+  wave->next = index;
 }
 
 static void run_jump(Wave *wave, const Instruction *instruction) {
@@ -25,7 +26,7 @@ static void run_branch_if_clear(Wave *wave, const Instruction *instruction) {
 }
 
 static void run_get_pc(Wave *wave, const Instruction *instruction) {
-  gcn_write_scalar(wave, &instruction->operands[0], code_address(wave->next));
+  gcn_write_scalar(wave, &instruction->operands[0], code_address(wave->machine->module, wave->next));
 }
 
 static void run_call(Wave *wave, const Instruction *instruction) {

@@ -16,6 +16,7 @@ enum { INSTRUCTION_BYTES = 8 };
 typedef struct {
   const char *name, *arguments;
   uint32_t line;
+  uint32_t function;      // an instruction's, counted through the file
   uint32_t latest_launch; // in which it ran
   const struct Instruction *decoded;
 } Statement;
@@ -53,7 +54,7 @@ typedef struct {
   Map symbols, forms;
   VECTOR(Kernel *) kernels;
   VECTOR(DeviceAddress) regions;
-  uint32_t launches, visits;
+  uint32_t functions, launches, visits;
   jmp_buf escape; // to the launch in hand, with an ExecStatus
 } GcnModule;
 
@@ -77,4 +78,7 @@ uint64_t gcn_variable_address(GcnModule *, Symbol *);
 // Such as `name@rel32@lo+4`, in a literal at `place`.
 uint32_t gcn_relocate(GcnModule *, const char *expression, uint64_t place);
 
-static inline uint64_t code_address(size_t index) { return CODE_BASE + index * INSTRUCTION_BYTES; }
+// Functions lie 4 GiB apart, so that both halves of a call's offset matter.
+static inline uint64_t code_address(const GcnModule *module, size_t index) {
+  return CODE_BASE + ((uint64_t)module->code.items[index].function << 32) + index * INSTRUCTION_BYTES;
+}

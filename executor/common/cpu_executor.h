@@ -13,6 +13,3 @@ ExecStatus cpu_allocate(Executor *, size_t size, DeviceAddress *);
 void cpu_release(Executor *, DeviceAddress);
 ExecStatus cpu_copy_in(Executor *, DeviceAddress to, const void *from, size_t size);
 ExecStatus cpu_copy_out(Executor *, void *to, DeviceAddress from, size_t size);
-
-// For the initialiser of an ExecutorOps.
-#define CPU_MEMORY_OPS .allocate = cpu_allocate, .release = cpu_release, .copy_in = cpu_copy_in, .copy_out = cpu_copy_out

@@ -68,7 +68,10 @@ static void close_executor(Executor *executor) {
 Executor *open_ptx_executor(void) {
   static const ExecutorOps ops = {.load = load,
                                   .unload = unload,
-                                  CPU_MEMORY_OPS,
+                                  .allocate = cpu_allocate,
+                                  .release = cpu_release,
+                                  .copy_in = cpu_copy_in,
+                                  .copy_out = cpu_copy_out,
                                   .launch = launch,
                                   .encode_tensor_map = encode_tensor_map,
                                   .close = close_executor,

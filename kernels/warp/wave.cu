@@ -29,14 +29,16 @@ __device__ inline void add_by_exchange(u32 *cell, u32 term, int, int) {
   }
 }
 
+TERMS(__device__ inline)
+
 #define CELLS_global(T) T *cells = (T *)d
 #define CELLS_shared(T) __shared__ T cells[PROGRAM_THREADS]
 
-#define TOGETHER(space, T, operation) \
+#define TOGETHER(space, T, operation, term) \
   CELLS_##space(T); \
-  if (t == 0) cells[0] = a[0]; \
+  if (t == 0) cells[0] = term(a[0]); \
   __syncthreads(); \
-  if (t > 0) operation(&cells[0], (T)a[t], RELAXED); \
+  if (t > 0) operation(&cells[0], (T)term(a[t]), RELAXED); \
   __syncthreads(); \
   const T result = cells[0]; \
   __syncthreads(); \
@@ -45,7 +47,7 @@ __device__ inline void add_by_exchange(u32 *cell, u32 term, int, int) {
 // The barrier keeps the compiler from working out the result itself.
 #define APART(space, T, operation) \
   CELLS_##space(T); \
-  cells[t ^ 1] = a[t]; \
+  cells[t ^ 65] = a[t]; \
   __syncthreads(); \
   const u32 old = operation(&cells[t], (T)a[t], RELAXED); \
   __syncthreads(); \

@@ -219,6 +219,10 @@ void prepare_elementwise(Trial *trial, const void *elementwise) {
   if (has_uniform) threads = UNIFORM_THREADS;
   size_t count = variant->constants ? variant->constant_count * threads : threads;
   launch_threads(trial, threads);
+  if (variant->constants && trial->conditions.wave_size == 64) { // AMD loads the block's size: let that count
+    trial->block.x /= 2;
+    trial->grid.x *= 2;
+  }
   trial->context = variant;
   trial->find_operands = find_thread_operands;
   add_buffers(trial, variant, count);

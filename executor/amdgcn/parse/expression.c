@@ -71,7 +71,7 @@ static uint64_t evaluate(GcnModule *module, const char *text, unsigned depth) {
 }
 
 static uint64_t value_of(GcnModule *module, Symbol *symbol, unsigned depth) {
-  if (symbol->kind == SYMBOL_CODE) return code_address(symbol->first);
+  if (symbol->kind == SYMBOL_CODE) return code_address(module, symbol->first);
   if (symbol->kind == SYMBOL_DATA) return gcn_variable_address(module, symbol);
   if (symbol->kind == SYMBOL_UNDEFINED) gcn_unresolved(module, "the symbol `%s` is not defined", symbol->name);
   return evaluate(module, symbol->expression, depth);

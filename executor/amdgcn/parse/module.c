@@ -42,7 +42,9 @@ static void end_object(Statements *section) { PUSH(*section, (Statement){0}); }
 static void define_label(Parser *parser, Statements *section, const char *name, size_t length) {
   if (!section) return;
   bool is_code = section == &parser->module->code;
-  if (!is_code || !starts_with(name, ".L")) end_object(section);
+  bool starts_function = is_code && !starts_with(name, ".L");
+  if (!is_code || starts_function) end_object(section);
+  parser->module->functions += starts_function;
   Symbol *symbol = gcn_symbol(parser->module, name, length);
   symbol->kind = is_code ? SYMBOL_CODE : SYMBOL_DATA;
   symbol->first = section->count;
@@ -127,7 +129,10 @@ static void read_line(Parser *parser, char *line) {
   }
   if (!*line) return;
   const char *name = strsep(&line, " \t");
-  Statement statement = {.name = name, .arguments = line ? line + blank_length(line) : "", .line = parser->line};
+  Statement statement = {.name = name,
+                         .arguments = line ? line + blank_length(line) : "",
+                         .line = parser->line,
+                         .function = parser->module->functions};
   if (*name == '.')
     read_directive(parser, statement);
   else if (parser->section == &parser->module->code)

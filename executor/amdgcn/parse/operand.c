@@ -57,7 +57,7 @@ static Operand parse_constant(Decoder *decoder, const char *text) {
     operand.bits = soft_from_double(&soft_f64, strtod(text, NULL), SOFT_NEAREST_EVEN);
     return operand;
   }
-  uint64_t literal_place = code_address(decoder->statement - module->code.items) + INSTRUCTION_BYTES / 2;
+  uint64_t literal_place = code_address(module, decoder->statement - module->code.items) + INSTRUCTION_BYTES / 2;
   operand.bits = strchr(text, '@') ? gcn_relocate(module, text, literal_place) : gcn_evaluate(module, text);
   operand.is_literal = (int64_t)operand.bits < LEAST_INLINE_INTEGER || (int64_t)operand.bits > GREATEST_INLINE_INTEGER;
   return operand;

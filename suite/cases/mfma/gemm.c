@@ -12,8 +12,9 @@ static void prepare_gemm(Trial *trial, const void *parameters) {
   product.m = trial->index == 0 ? 2 * gemm->rows - 1 : gemm->rows + trial->index;
   product.n = trial->index == 1 ? 2 * gemm->columns - 1 : gemm->columns + 1 + trial->index;
   product.k = (trial->index == 0 ? 2 : 1) * gemm->depth + 1 + trial->index;
+  if (trial->index == FLOAT_PRODUCT_TRIALS) product.m = product.n = product.k = 1; // one more trial, at the least sizes
   product.accumulation = product.a.type == TYPE_f16 ? ACCUMULATE_TENSOR : ACCUMULATE_ROUNDED;
-  trial->grid = (Dim3){2, 2, 1};
+  trial->grid = product.m == 1 ? (Dim3){1, 1, 1} : (Dim3){2, 2, 1};
 
   Buffer *sizes = add_buffer(trial, "size", ROLE_VALUE, TYPE_u32, 3);
   set_bits(sizes, 0, product.m);
@@ -53,7 +54,7 @@ static void prepare_single_tile(Trial *trial, const void *parameters) {
                                      .c.type = TYPE_##Sum, \
                                      .d.type = TYPE_##Sum}, \
                                     rows, columns, depth, down * across}, \
-   .trials = FLOAT_PRODUCT_TRIALS},
+   .trials = FLOAT_PRODUCT_TRIALS + 1},
 
 static const Case cases[] = {
 #include "kernels/mfma/gemm.def"

@@ -20,9 +20,11 @@ static uint32_t unsigned_max(uint32_t x, uint32_t y) { return x > y ? x : y; }
 static uint32_t signed_min(uint32_t x, uint32_t y) { return (int32_t)x < (int32_t)y ? x : y; }
 static uint32_t signed_max(uint32_t x, uint32_t y) { return (int32_t)x > (int32_t)y ? x : y; }
 
-static uint32_t fold_words(const uint32_t *a, uint32_t (*fold)(uint32_t, uint32_t)) {
-  uint32_t result = a[0];
-  for (unsigned t = 1; t < PROGRAM_THREADS; t++) result = fold(result, a[t]);
+TERMS(static)
+
+static uint32_t fold_words(const uint32_t *a, uint32_t (*fold)(uint32_t, uint32_t), unsigned (*term)(unsigned)) {
+  uint32_t result = term(a[0]);
+  for (unsigned t = 1; t < PROGRAM_THREADS; t++) result = fold(result, term(a[t]));
   return result;
 }
 
