@@ -89,6 +89,7 @@ void take_destination(Decoder *, PtxType);
 bool take_second_destination(Decoder *, PtxType);
 // {a, b, ...} with exactly `count` elements. If `count` is 1, the braces are optional.
 void take_source_vector(Decoder *, PtxType, unsigned count);
+void take_sparse_source_vector(Decoder *, PtxType, unsigned count); // an element may be `_`, whose row is SINK_ROW
 void take_destination_vector(Decoder *, PtxType, unsigned count);
 // [base+offset], for read_addresses(). [a, {x, y}] counts as the two operands [a] and {x, y}.
 void take_address(Decoder *);

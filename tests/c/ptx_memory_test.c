@@ -16,6 +16,9 @@ static void test_bounds(void) {
   CHECK_FAULT("out-of-bounds read", ".shared .u32 s;", .body = "cvta.shared.u64 %rd0, s; ld.global.u32 %r0, [%rd0];");
   CHECK_FAULT("read-only", ".const .u32 c;", .body = "cvta.const.u64 %rd0, c; st.u32 [%rd0], 1;");
   CHECK_FAULT("read-only", .body = "cvta.param.u64 %rd0, k_out; st.u32 [%rd0], 1;");
+  CHECK_WORDS(1, 7,
+              .body = "setp.ne.u32 %p0, %t, 0; @%p0 ret; st.global.u32 [%out], 7;"
+                      "st.global.v8.b32 [%out], {_, _, _, _, _, _, _, _};");
   CHECK_WORDS(1, 0, .body = "setp.eq.u32 %p0, %t, 0; @%p0 ld.global.u32 %r0, [%mine+1020]; @%p0" STORE_R0);
 }
 

@@ -61,6 +61,7 @@ static void store_watched(Warp *warp, const Instruction *instruction, uint8_t *c
     bool changes = false;
     for (unsigned i = 0; i < transfer->element_count; i++) {
       PtxOperand source = element_operand(transfer, instruction->operands + 1, i);
+      if (source.row == SINK_ROW) continue;
       const uint64_t *values = read_row(warp, &source);
       changes |= memcmp(bytes[lane] + i * transfer->element_bytes, &values[lane], transfer->element_bytes) != 0;
       transfer->scatter(bytes, i * transfer->element_bytes, values, lane_bit[lane]);
@@ -90,7 +91,8 @@ static void run_store(Warp *warp, const Instruction *instruction) {
   }
   for (unsigned i = 0; i < transfer->element_count; i++) {
     PtxOperand source = element_operand(transfer, instruction->operands + 1, i);
-    transfer->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
+    if (source.row != SINK_ROW)
+      transfer->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
   }
 }
 
@@ -142,7 +144,10 @@ static Transfer *take_transfer(Decoder *decoder, bool writes) {
   if (transfer->access.space == SPACE_PARAM && base && base->symbol && base->symbol->kind == SYMBOL_IN_FRAME)
     transfer->access.alignment = 1;
   take_address(decoder);
-  if (writes) take_source_vector(decoder, type, count);
+  if (writes && transfer->access.size == MAX_TRANSFER_BYTES)
+    take_sparse_source_vector(decoder, type, count);
+  else if (writes)
+    take_source_vector(decoder, type, count);
   take_cache_policy(decoder);
   return transfer;
 }

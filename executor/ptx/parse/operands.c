@@ -161,6 +161,14 @@ void take_source_vector(Decoder *decoder, PtxType type, unsigned count) {
   take_vector(decoder, type, count, append_source);
 }
 
+static PtxOperand append_source_or_sink(Decoder *decoder, const Term *term, PtxType type) {
+  return (term->kind == TERM_SINK ? append_destination : append_source)(decoder, term, type);
+}
+
+void take_sparse_source_vector(Decoder *decoder, PtxType type, unsigned count) {
+  take_vector(decoder, type, count, append_source_or_sink);
+}
+
 void take_destination_vector(Decoder *decoder, PtxType type, unsigned count) {
   take_vector(decoder, type, count, append_destination);
 }
