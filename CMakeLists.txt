@@ -33,7 +33,7 @@ list(TRANSFORM kernel_files REPLACE "(.*)/(.*)\\.cu" "CASE_FILE(\\1_\\2)\n")
 list(JOIN kernel_files "" case_files)
 file(CONFIGURE OUTPUT generated/case_files.def CONTENT "${case_files}")
 
-file(GLOB_RECURSE case_sources CONFIGURE_DEPENDS suite/cases/*.c suite/reference/*.c)
+file(GLOB_RECURSE case_sources CONFIGURE_DEPENDS suite/cases/*.c suite/fuzz/*.c suite/reference/*.c)
 add_library(cases STATIC ${case_sources})
 target_link_libraries(cases PUBLIC support m)
 

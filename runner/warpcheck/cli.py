@@ -25,6 +25,7 @@ COMMANDS = {
     "bisect": "find the release, commit or pass behind a failure",
     "repro": "write a failure as one file, with a draft bug report",
     "reduce": "shrink a failure with C-Vise",
+    "fuzz": "hunt for new bugs with generated kernels",
 }
 
 # Their values start with a dash, which argparse would take for another option.

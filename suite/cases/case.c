@@ -1,6 +1,7 @@
 #include "suite/cases/case.h"
 
 #include "suite/cases/digest.h"
+#include "suite/fuzz/generated_case.h"
 
 #include <string.h>
 
@@ -22,7 +23,9 @@ const Case *case_named(const char *name, const CaseFile **file) {
     for (const Case *test = (*file)->cases; test < (*file)->cases + (*file)->count; test++)
       if (strcmp(test->kernel, name + length + 1) == 0) return test;
   }
-  return NULL;
+  const Generated *generated = generate_case(name);
+  *file = &generated_cases;
+  return generated ? &generated->test : NULL;
 }
 
 Trial *prepare_trial(const CaseFile *file, const Case *test, int index, Conditions conditions) {

@@ -50,6 +50,7 @@ typedef struct {
 
 typedef struct {
   void (*reference)(Sample *);
+  const struct Spelling *spelling;
   OperandKind result, operands[MAX_OPERANDS];
   OperandKind constant_kind;
   const void *constants;

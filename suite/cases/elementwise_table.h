@@ -1,8 +1,9 @@
 // Makes the array `elementwise_cases` from the rows (see elementwise.h) in the file that VARIANTS names. That file
-// is read twice: for the references, and then for the table. VARIANT_TRIALS may ask for more random operands.
-#include "suite/cases/elementwise.h"
+// is read three times: for the spellings, for the references, and then for the table. VARIANT_TRIALS may ask for more
+// random operands.
+#include "suite/cases/elementwise_spelling.h"
 
-#include "kernels/operands.def"
+#include "suite/cases/elementwise.h"
 
 #ifndef VARIANT_TRIALS
 #define VARIANT_TRIALS 1
@@ -26,7 +27,7 @@
     FIELD(R, sample->result) = (REFERENCE_TYPE(R))(value); \
   } \
   static const Elementwise variant_##name = { \
-      reference_##name, KIND_OF(R, ~), {EACH_OPERAND(KIND_OF, COMMA, operand_kinds)}, __VA_ARGS__};
+      reference_##name, &spelling_##name, KIND_OF(R, ~), {EACH_OPERAND(KIND_OF, COMMA, operand_kinds)}, __VA_ARGS__};
 
 #define PLAIN(name, R, operands, expression) CALL(name, NULL, R, operands, ~, expression)
 #define PTX CALL

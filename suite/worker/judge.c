@@ -1,5 +1,6 @@
 #include "suite/worker/judge.h"
 
+#include "suite/fuzz/generated_case.h"
 #include "suite/worker/code_check.h"
 #include "suite/worker/compare.h"
 #include "suite/worker/expected.h"
@@ -110,7 +111,8 @@ static void run_case(Hearing *hearing) {
     return;
   }
   Trials all = prepare_trials(hearing->file, hearing->test, hearing->planned->config->conditions);
-  if (!code->expected || !is_recorded(code->expected, hearing->test, all))
+  bool needs_record = hearing->file != &generated_cases;
+  if (needs_record && (!code->expected || !is_recorded(code->expected, hearing->test, all)))
     conclude(hearing->outcome, VERDICT_UNRESOLVED, STAGE_NONE,
              "expected/%s.txt does not hold what the reference gives: build the target `expected`",
              hearing->file->name);

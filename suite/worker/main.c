@@ -1,5 +1,6 @@
 // warpcheck-worker: everything that happens to a case after its code is built. The runner and bundles start it.
 #include "suite/worker/expected.h"
+#include "suite/worker/fuzz_commands.h"
 #include "suite/worker/program_process.h"
 #include "suite/worker/results.h"
 #include "suite/worker/trial_dump.h"
@@ -15,7 +16,7 @@
 
 static const char usage[] = "usage: warpcheck-worker run PLAN [--on auto|cpu|gpu] [--timeout SECONDS] [--json FILE]\n"
                             "       warpcheck-worker exec ARCH|'' PROGRAM [ARGUMENT...]\n"
-                            "       warpcheck-worker list | gpu\n"
+                            "       warpcheck-worker list | gpu | fuzz\n"
                             "       warpcheck-worker trial CASE INDEX WAVE_SIZE FAST_MATH [FOCUS]\n"
                             "       warpcheck-worker write-expected|check-expected FOLDER [FAMILY]";
 
@@ -140,6 +141,7 @@ int main(int argc, char **argv) {
   if (strcmp(command, "exec") == 0 && argc >= 4) execute(argv[2], argv + 3);
   if (strcmp(command, "list") == 0) return list_cases();
   if (strcmp(command, "gpu") == 0) return name_gpu();
+  if (strcmp(command, "fuzz") == 0) return run_fuzz_command(argc - 2, argv + 2);
   if (strcmp(command, "trial") == 0 && argc >= 6) return print_trial(argv + 2);
   if (strcmp(command, "write-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), false);
   if (strcmp(command, "check-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), true);

@@ -19,12 +19,18 @@ _REG_EXTENDED = 1
 _REGEX_T_BYTES = 256  # more than any C library's
 
 
-def _check_posix(pattern: str) -> str:
+def posix_search(pattern: str, text: str) -> bool:
     """The worker matches signatures with regexec(), so that a bundle needs no Python."""
     libc, compiled = ctypes.CDLL(None), ctypes.create_string_buffer(_REGEX_T_BYTES)
     if re.search(r"(?<!\\)\\[dDn]", pattern) or libc.regcomp(compiled, pattern.encode(), _REG_EXTENDED):
         raise SetupError(f"{pattern!r} is no POSIX extended regular expression (write [0-9] for a digit)")
+    status: int = libc.regexec(compiled, text.encode(errors="replace"), ctypes.c_size_t(0), None, 0)
     libc.regfree(compiled)
+    return status == 0
+
+
+def _check_posix(pattern: str) -> str:
+    posix_search(pattern, "")
     return pattern
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from warpcheck.building import cache
 from warpcheck.results import GOES_WRONG, WORKS, Result, Verdict
 from warpcheck.suite.job import Job
+from warpcheck.toolchains.config import Config
 
 _TIMEOUTS_RETRIED = 2  # in a job, since each may take its whole time again
 
@@ -19,8 +20,8 @@ def _verdicts(attempt: Attempt, job: Job, results: Sequence[Result], place: str)
     return [(by_case[again.case], again.verdict) for again in attempt(job, by_case, place)] if results else []
 
 
-def _without_ptxas_optimiser(job: Job) -> Job:
-    return replace(job, config=job.config.with_flags([job.config.family.assembler_options[0], "-O0"]))
+def without_ptxas_optimiser(config: Config) -> Config:
+    return config.with_flags([config.family.assembler_options[0], "-O0"])
 
 
 def retry_failures(job: Job, results: Sequence[Result], place: str, times: int, attempt: Attempt) -> None:
@@ -37,5 +38,6 @@ def retry_failures(job: Job, results: Sequence[Result], place: str, times: int, 
         result.on_cpu = verdict
     right_on_cpu = [result for result in on_gpu if result.on_cpu in WORKS]
     if right_on_cpu and job.config.family.assembler_options:
-        for result, verdict in _verdicts(attempt, _without_ptxas_optimiser(job), right_on_cpu, "gpu"):
+        unoptimised = replace(job, config=without_ptxas_optimiser(job.config))
+        for result, verdict in _verdicts(attempt, unoptimised, right_on_cpu, "gpu"):
             result.without_ptxas_optimiser = verdict

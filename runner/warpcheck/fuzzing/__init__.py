@@ -1,0 +1,1 @@
+"""`warpcheck fuzz`: tries generated kernels, reduces those that fail, and groups them by cause."""
