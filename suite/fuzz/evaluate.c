@@ -1,12 +1,12 @@
 // All threads go through the tree in step, under a mask of those that are active. That is one legal schedule, and the
-// checks make sure that every other gives the same: no two threads touch a shared element between barriers unless both
-// only read or both are atomic, all threads reach each barrier, and a collective's mask names just the active lanes.
+// checks make sure that every other gives the same: between two barriers, shared memory is only read, or each element
+// is written once or only atomically; all threads reach each barrier; and a collective's mask names just the active
+// lanes.
 #include "suite/fuzz/evaluate.h"
 
 #include <string.h>
 
 enum { MAX_DEPTH = 64 };
-typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_COUNT } Access;
 
 typedef struct {
   const Program *program;
@@ -16,7 +16,8 @@ typedef struct {
 
   Values variables[MAX_VARIABLES], local[LOCAL_ELEMENTS];
   uint64_t shared[THREADS];
-  Threads accesses[THREADS][ACCESS_COUNT]; // to each shared element, since the last barrier
+  bool read; // what was done to `shared` since the last barrier
+  uint64_t written, updated;
 
   Threads waiting[MAX_DEPTH]; // at the end of each open block
   unsigned depth, function_depth;
@@ -46,45 +47,59 @@ static Values child_as(State *state, Node *parent, unsigned index, Type type) {
   Node *child = parent->children[index];
   Values values = value_of(state, child);
   if (child->type != type)
-    EACH_THREAD(thread, state->active)
-    values.of[thread] = converted(state, parent, type, child->type, values.of[thread]);
+    EACH_THREAD (thread, state->active)
+      values.of[thread] = converted(state, parent, type, child->type, values.of[thread]);
   return values;
 }
 
 static Threads threads_where(State *state, Node *parent, unsigned index) {
   Values condition = child_as(state, parent, index, TYPE_b1);
   Threads threads = 0;
-  EACH_THREAD(thread, state->active) threads |= condition.of[thread] << thread;
+  EACH_THREAD (thread, state->active) threads |= condition.of[thread] << thread;
   return threads;
 }
 
 static void copy_active(const State *state, Values *to, Values from) {
-  EACH_THREAD(thread, state->active) to->of[thread] = from.of[thread];
+  EACH_THREAD (thread, state->active) to->of[thread] = from.of[thread];
 }
 
-static uint64_t *element(State *state, Node *node, unsigned thread, uint64_t index, Access access) {
-  index %= array_length(node->slot);
-  if (node->slot == ARRAY_LOCAL) return &state->local[index].of[thread];
-  Threads self = (Threads)1 << thread;
-  for (Access other = 0; other < ACCESS_COUNT; other++)
-    if (other != access || access == ACCESS_WRITE) require(state, node, !(state->accesses[index][other] & ~self));
-  state->accesses[index][access] |= self;
-  return &state->shared[index];
+// A compiler may load before it knows that the value is wanted, and the executors would report that as a race. So each
+// load of shared memory counts as a read of all of it, even where no thread gets to it.
+static void note_shared_read(Node *node, void *context) {
+  State *state = context;
+  if (node->form != FORM_load || node->slot != ARRAY_SHARED) return;
+  require(state, node, !(state->written | state->updated));
+  state->read = true;
+}
+
+// The sets hold elements, of which there is one a thread.
+static void note_shared_write(State *state, Node *node, const Values *index) {
+  EACH_THREAD (thread, state->active) {
+    uint64_t element = UINT64_C(1) << index->of[thread] % THREADS;
+    bool is_atomic = node->form == FORM_atomic;
+    require(state, node, !state->read && !(element & (is_atomic ? state->written : state->written | state->updated)));
+    *(is_atomic ? &state->updated : &state->written) |= element;
+  }
+}
+
+static uint64_t *element(State *state, const Node *node, unsigned thread, const Values *index) {
+  size_t at = index->of[thread] % array_length(node->slot);
+  return node->slot == ARRAY_LOCAL ? &state->local[at].of[thread] : &state->shared[at];
 }
 
 static void constant_value(State *state, Node *node, Values *result) {
-  EACH_THREAD(thread, state->active) result->of[thread] = node->bits;
+  EACH_THREAD (thread, state->active) result->of[thread] = node->bits;
 }
 
 static void input_value(State *state, Node *node, Values *result) { copy_active(state, result, node->values); }
 
 static void parameter_value(State *state, Node *node, Values *result) {
   uint64_t bits = state->program->parameters[node->slot] & type_mask(node->type);
-  EACH_THREAD(thread, state->active) result->of[thread] = bits;
+  EACH_THREAD (thread, state->active) result->of[thread] = bits;
 }
 
 static void thread_value(State *state, Node *node, Values *result) {
-  EACH_THREAD(thread, state->active) result->of[thread] = thread >> node->slot;
+  EACH_THREAD (thread, state->active) result->of[thread] = thread >> node->slot;
 }
 
 static void variable_value(State *state, Node *node, Values *result) { *result = state->variables[node->slot]; }
@@ -94,7 +109,7 @@ static void cast_value(State *state, Node *node, Values *result) { *result = chi
 static void collective_value(State *state, Node *node, const Values *operands, Values *result) {
   const Operation *operation = node->operation;
   Target target = state->program->target;
-  EACH_THREAD(thread, state->active) {
+  EACH_THREAD (thread, state->active) {
     unsigned lane = thread % target.wave_size, first = thread - lane;
     uint64_t lanes = state->active >> first & whole_wave(target);
     Wave wave = {.size = target.wave_size, .undefined = operands[0].of[thread] != lanes};
@@ -115,7 +130,7 @@ static void operation_value(State *state, Node *node, Values *result) {
     collective_value(state, node, operands, result);
     return;
   }
-  EACH_THREAD(thread, state->active) {
+  EACH_THREAD (thread, state->active) {
     uint64_t own[MAX_OPERANDS];
     for (unsigned i = 0; i < node->count; i++) own[i] = operands[i].of[thread];
     require(state, node, apply_row(node->operation, own, &result->of[thread]));
@@ -134,12 +149,13 @@ static void choice_value(State *state, Node *node, Values *result) {
 static void assumed_value(State *state, Node *node, Values *result) {
   *result = child_as(state, node, 0, node->type);
   uint64_t mask = type_mask(node->type), span = (node->highest - node->bits) & mask;
-  EACH_THREAD(thread, state->active) require(state, node, ((result->of[thread] - node->bits) & mask) <= span);
+  EACH_THREAD (thread, state->active) require(state, node, ((result->of[thread] - node->bits) & mask) <= span);
 }
 
 static void load_value(State *state, Node *node, Values *result) {
   Values index = child_as(state, node, 0, TYPE_u32);
-  EACH_THREAD(thread, state->active) result->of[thread] = *element(state, node, thread, index.of[thread], ACCESS_READ);
+  note_shared_read(node, state);
+  EACH_THREAD (thread, state->active) result->of[thread] = *element(state, node, thread, &index);
 }
 
 static void execute_block(State *state, Node *node) {
@@ -175,14 +191,16 @@ static void execute_output(State *state, Node *node) {
 static void execute_store(State *state, Node *node) {
   Values index = child_as(state, node, 0, TYPE_u32);
   Values value = child_as(state, node, 1, state->program->array_types[node->slot]);
-  EACH_THREAD(thread, state->active) * element(state, node, thread, index.of[thread], ACCESS_WRITE) = value.of[thread];
+  if (node->slot == ARRAY_SHARED) note_shared_write(state, node, &index);
+  EACH_THREAD (thread, state->active) *element(state, node, thread, &index) = value.of[thread];
 }
 
 static void execute_atomic(State *state, Node *node) {
   Type type = state->program->array_types[ARRAY_SHARED];
   Values index = child_as(state, node, 0, TYPE_u32), value = child_as(state, node, 1, type);
-  EACH_THREAD(thread, state->active) {
-    uint64_t *target = element(state, node, thread, index.of[thread], ACCESS_ATOMIC), operand = value.of[thread];
+  note_shared_write(state, node, &index);
+  EACH_THREAD (thread, state->active) {
+    uint64_t *target = element(state, node, thread, &index), operand = value.of[thread];
     bool is_greater = integer_value(type, operand) > integer_value(type, *target);
     const uint64_t results[ATOMIC_COUNT] = {[ATOMIC_ADD] = *target + operand,
                                             [ATOMIC_XOR] = *target ^ operand,
@@ -193,7 +211,8 @@ static void execute_atomic(State *state, Node *node) {
 
 static void execute_barrier(State *state, Node *node) {
   require(state, node, state->active == UINT64_MAX);
-  memset(state->accesses, 0, sizeof state->accesses);
+  state->read = false;
+  state->written = state->updated = 0;
 }
 
 // Returns the threads that reach the statement's end.
@@ -212,7 +231,7 @@ static void execute_if(State *state, Node *node) {
 static void execute_switch(State *state, Node *node) {
   Values selector = child_as(state, node, 0, TYPE_u32);
   Threads entering[SWITCH_ARMS + 1] = {0}, done = 0;
-  EACH_THREAD(thread, state->active) entering[selector.of[thread] % (SWITCH_ARMS + 1)] |= (Threads)1 << thread;
+  EACH_THREAD (thread, state->active) entering[selector.of[thread] % (SWITCH_ARMS + 1)] |= (Threads)1 << thread;
   for (unsigned arm = 0; arm < SWITCH_ARMS; arm++)
     *(node->bits >> arm & 1 ? &entering[arm + 1] : &done) |= execute_for(state, node->children[1 + arm], entering[arm]);
   state->active = done | entering[SWITCH_ARMS];
@@ -221,9 +240,9 @@ static void execute_switch(State *state, Node *node) {
 static void execute_loop(State *state, Node *node) {
   Threads done = 0;
   for (uint64_t counter = 0; state->active; counter++) {
-    EACH_THREAD(thread, state->active) state->variables[node->slot].of[thread] = counter;
+    EACH_THREAD (thread, state->active) state->variables[node->slot].of[thread] = counter;
     Values bound = child_as(state, node, 0, TYPE_u32);
-    EACH_THREAD(thread, state->active) done |= (Threads)(counter >= (bound.of[thread] & LOOP_LIMIT)) << thread;
+    EACH_THREAD (thread, state->active) done |= (Threads)(counter >= (bound.of[thread] & LOOP_LIMIT)) << thread;
     execute_for(state, node->children[1], state->active & ~done);
   }
   state->active = done;
@@ -243,7 +262,10 @@ static Values value_of(State *state, Node *node) {
 static void execute(State *state, Node *node) {
 #define EXECUTE_ROW(name, spelling) [FORM_##name] = execute_##name,
   static void (*const executors[])(State *, Node *) = {STATEMENT_FORMS(EXECUTE_ROW)};
-  if (state->active) executors[node->form](state, node);
+  if (state->active)
+    executors[node->form](state, node);
+  else
+    visit_nodes(node, note_shared_read, state);
 }
 
 bool evaluate_program(Program *program, Outputs *outputs) {

@@ -17,8 +17,9 @@ static void add_outputs(Trial *trial, const Outputs *outputs, Type type) {
   static const char *const names[TYPE_COUNT] = {NUMBER_TYPES(OUTPUT_NAME)};
   Buffer *buffer = add_buffer(trial, names[type], ROLE_OUTPUT, type, THREADS * OUTPUT_SLOTS);
   buffer->row_length = OUTPUT_SLOTS;
-  for (unsigned slot = 0; slot < OUTPUT_SLOTS; slot++) EACH_THREAD(thread, outputs->written[type][slot])
-  expect_bits(buffer, thread * OUTPUT_SLOTS + slot, outputs->values[type][slot].of[thread]);
+  for (unsigned slot = 0; slot < OUTPUT_SLOTS; slot++)
+    EACH_THREAD (thread, outputs->written[type][slot])
+      expect_bits(buffer, thread * OUTPUT_SLOTS + slot, outputs->values[type][slot].of[thread]);
 }
 
 typedef struct {

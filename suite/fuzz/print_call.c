@@ -29,7 +29,7 @@ static Signature signature_of(const Printer *printer, const Node *call) {
 static unsigned count_alike(const Printer *printer, const Signature *signature, unsigned slot, unsigned limit) {
   const Type *types = printer->program->variable_types;
   unsigned count = 0;
-  EACH_VARIABLE(other, signature) count += other < limit && types[other] == types[slot];
+  EACH_VARIABLE (other, signature) count += other < limit && types[other] == types[slot];
   return count;
 }
 
@@ -42,7 +42,7 @@ static void print_field(Printer *printer, const Signature *signature, unsigned s
 }
 
 static void declare_fields(Printer *printer, const Signature *signature) {
-  EACH_VARIABLE(slot, signature) {
+  EACH_VARIABLE (slot, signature) {
     const char *type = variable_type(printer, slot);
     if (!signature->has_arrays)
       print_text(printer, " %s v%u;", type, slot);
@@ -72,7 +72,7 @@ static void declare_record(Printer *printer, Signature *signature) {
 }
 
 static void pack(Printer *printer, const Signature *signature, const char *record) {
-  EACH_VARIABLE(slot, signature) {
+  EACH_VARIABLE (slot, signature) {
     print_text(printer, " ");
     print_field(printer, signature, slot, record);
     print_text(printer, " = v%u;", slot);
@@ -80,7 +80,7 @@ static void pack(Printer *printer, const Signature *signature, const char *recor
 }
 
 static void unpack(Printer *printer, const Signature *signature, const char *record, bool declare) {
-  EACH_VARIABLE(slot, signature) {
+  EACH_VARIABLE (slot, signature) {
     print_text(printer, " %s%sv%u = ", declare ? variable_type(printer, slot) : "", declare ? " " : "", slot);
     print_field(printer, signature, slot, record);
     print_text(printer, ";");
@@ -89,7 +89,7 @@ static void unpack(Printer *printer, const Signature *signature, const char *rec
 
 static void print_references(Printer *printer, const Signature *signature, bool as_parameters) {
   const char *separator = "";
-  EACH_VARIABLE(slot, signature) {
+  EACH_VARIABLE (slot, signature) {
     print_text(printer, "%s%s%sv%u", separator, as_parameters ? variable_type(printer, slot) : "",
                as_parameters ? " &" : "", slot);
     separator = ", ";

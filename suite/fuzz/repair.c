@@ -20,7 +20,7 @@ static void tame_operands(Program *program, Node *node) {
 static void widen_range(Node *node) {
   uint64_t order = type_info[node->type].kind == KIND_SIGNED ? type_mask(node->type) / 2 + 1 : 0;
   if (!node->repairs) node->bits = node->highest = node->values.of[lowest_one(node->ran)];
-  EACH_THREAD(thread, node->ran) {
+  EACH_THREAD (thread, node->ran) {
     uint64_t value = node->values.of[thread];
     if ((value ^ order) < (node->bits ^ order)) node->bits = value;
     if ((value ^ order) > (node->highest ^ order)) node->highest = value;

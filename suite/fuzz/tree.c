@@ -44,7 +44,7 @@ bool is_empty(const Node *node) {
 void drop_node(Node *node) {
   // Threads that never got here borrow from one that did, so that their values suit the parent too.
   if (node->ran && node->form != FORM_input)
-    EACH_THREAD(thread, ~node->ran) node->values.of[thread] = node->values.of[lowest_one(node->ran)];
+    EACH_THREAD (thread, ~node->ran) node->values.of[thread] = node->values.of[lowest_one(node->ran)];
   node->form = is_expression(node) ? FORM_input : FORM_block;
   node->count = 0;
 }

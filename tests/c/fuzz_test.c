@@ -124,6 +124,7 @@ static void the_evaluator_refuses_what_is_undefined(void) {
   Node *read_one = output(node(FORM_load, ARRAY_SHARED, number(5), NULL));
   CHECK(!is_defined(both(write_own, read_one)));
   CHECK(!is_defined(both(read_one, write_own)));
+  CHECK(!is_defined(both(write_own, only_if(number(0), read_one))));
   CHECK(!is_defined(node(FORM_store, ARRAY_SHARED, number(0), number(1))));
   CHECK(!is_defined(both(node(FORM_atomic, ARRAY_SHARED, number(5), number(1)), read_one)));
   CHECK(!is_defined(only_if(thread(5), barrier())));
