@@ -23,7 +23,7 @@ add_executable(worker-ubsan suite/worker/main.c ${worker_sources} ${case_sources
 set_target_properties(worker-ubsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(worker-ubsan PRIVATE -O1 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_link_options(worker-ubsan PRIVATE -fsanitize=undefined)
-target_link_libraries(worker-ubsan PRIVATE executor)
+target_link_libraries(worker-ubsan PRIVATE executor fatbin)
 add_test(NAME expected/fresh-under-ubsan COMMAND worker-ubsan check-expected "${PROJECT_SOURCE_DIR}/expected")
 set_tests_properties(expected/fresh-under-ubsan PROPERTIES LABELS unit)
 
