@@ -62,8 +62,10 @@ def _dispatch(words: Sequence[str]) -> int:
     command = import_module(f"warpcheck.commands.{words[0]}")
     parser = _Parser(f"warpcheck {words[0]}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
-    parse = parser.parse_known_args if words[0] == "exec" else parser.parse_known_intermixed_args
-    arguments, strays = parse(_attach_verbatim_values(words[1:]))
+    if words[0] == "exec":  # most of its words are another program's
+        arguments, strays = parser.parse_known_args(words[1:])
+    else:
+        arguments, strays = parser.parse_known_intermixed_args(_attach_verbatim_values(words[1:]))
     if strays and strays[0].startswith("-"):
         raise unknown("option", strays[0].partition("=")[0], parser._option_string_actions)
     if strays:

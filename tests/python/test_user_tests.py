@@ -46,7 +46,7 @@ TESTS = {
     "xfail_run": ("// XFAIL: *\n// RUN: false", None, "XFAIL", "run", ""),
     "xpass": ("// XFAIL: nvcc\n// RUN: true", None, "XPASS", None, "XFAIL line"),
     "run_pipe": (
-        "// RUN: %{build} && not %t >%t.out\n// RUN: grep \\\n// RUN: -qx 3 %t.out" + KERNELS,
+        "/*\nRUN: %{build} && not %t >%t.out\nRUN: grep \\\nRUN: -qx 3 %t.out\n*/" + KERNELS,
         None,
         "PASS",
         None,

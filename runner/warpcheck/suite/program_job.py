@@ -79,7 +79,7 @@ class ProgramJob(Job):
             raise SetupError(directives.problem)
         sources = [source, *(source.parent / name for name in directives.sources)]
         if missing := next((path for path in sources if not path.is_file()), None):
-            raise SetupError(f"ADDITIONAL_SOURCES: there is no file {missing}")
+            raise SetupError(f"there is no source file {missing}")
         own_flags = expand(directives.flags, path_substitutions(source, stem), config)
         return ProgramBuild(
             config,
