@@ -19,7 +19,7 @@ __device__ inline u64 global_address(const void *pointer) { return __cvta_generi
 #define ADDRESS_cluster ADDRESS_shared
 #define UNUSED "n"(0)
 
-OUT_OF_LINE u64 cache_policy() {
+__device__ inline u64 cache_policy() {
   u64 policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;

@@ -30,15 +30,15 @@ OUT_OF_LINE void fill_mailbox(const uint4 *from, const Delivery *delivery) {
   stage(mailbox.chunks, from + blockIdx.x * delivery->chunks, delivery->chunks);
 }
 
-// Returns true in one thread of the cluster.
-OUT_OF_LINE bool open_mailbox(const uint4 *out, const Delivery *delivery) {
+// Returns the top bit in one thread of the cluster, and 0 in the rest.
+OUT_OF_LINE u32 open_mailbox(const uint4 *out, const Delivery *delivery) {
   fill_mailbox(out, delivery);
   if (threadIdx.x == 0) {
     init_mbarrier(&mailbox.barrier, 1);
     arrive_and_expect(&mailbox.barrier, (delivery->receivers >> blockIdx.x & 1) * delivery->bytes);
   }
   synchronize_cluster();
-  return thread_index() == 0;
+  return thread_index() == 0 ? 1U << 31 : 0;
 }
 
 // No block leaves while a copy may still read its shared memory.

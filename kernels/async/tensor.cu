@@ -24,7 +24,7 @@ struct Place {
 #define BOX_4 "[%0, {%5, %6, %7, %8}]"
 #define BOX_5 "[%0, {%5, %6, %7, %8, %9}]"
 
-#define OFFSET(i, axis) "h"((u16)places[i].offsets[axis])
+#define OFFSET(i, axis) "h"((u16)(places[i].offsets[axis] - BIAS))
 #define OFFSETS_3(i) OFFSET(i, 0)
 #define OFFSETS_4(i) OFFSETS_3(i), OFFSET(i, 1)
 #define OFFSETS_5(i) OFFSETS_4(i), OFFSET(i, 2)

@@ -3,6 +3,7 @@
 #include "executor/ptx/async/operation.h"
 
 enum { MBARRIER_BYTES = 8, MAX_COUNT = (1 << 20) - 1, STATE_PHASE_SHIFT = 32 };
+enum { FIRST_PHASE = 0x3c3c3c3c }; // even, and far from what a made-up state would hold
 #define SIGNATURE UINT64_C(0x7265697272616226)
 
 typedef struct {
@@ -98,7 +99,7 @@ static void run_init(Warp *warp, const Instruction *instruction) {
   FOR_LANES(lane, warp->active) {
     uint8_t *bytes = bytes_to_replace(warp, instruction, lane);
     int32_t count = read_count(warp, &instruction->operands[1], lane, 1);
-    Mbarrier barrier = {.signature = SIGNATURE, .expected = count, .pending = count};
+    Mbarrier barrier = {.signature = SIGNATURE, .expected = count, .pending = count, .phase = FIRST_PHASE};
     *map_slot(&async_state(warp)->mbarriers, arena, (const void *)&bytes, sizeof bytes) =
         arena_copy(arena, &barrier, sizeof barrier);
     memcpy(bytes, &barrier.signature, MBARRIER_BYTES);

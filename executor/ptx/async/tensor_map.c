@@ -93,6 +93,8 @@ static void run_replace(Warp *warp, const Instruction *instruction) {
   FOR_LANES(lane, warp->active) {
     uint8_t *bytes = access_lane(warp, &write, lane, lane_address(warp, &instruction->operands[0], lane));
     uint64_t value = field_value(warp, replacement->offset, lane_value(warp, &instruction->operands[1], lane));
+    if (replacement->size < sizeof(uint32_t) && (uint32_t)value >> 8 * replacement->size)
+      warp_fault(warp, lane, "the value %u is out of range for this field of a tensor map", (uint32_t)value);
     memcpy(bytes + replacement->offset, &value, replacement->size);
   }
 }

@@ -48,8 +48,8 @@ static void add_places(Trial *trial, const TensorLayout *layout, size_t count) {
   for (size_t i = 0; i < places->count; i++) {
     const BoxPlace *place = &layout->places[i / FIELDS];
     size_t field = i % FIELDS;
-    set_value(places, i,
-              field < MAX_TENSOR_RANK ? place->coordinates[field] + BIAS : place->offsets[field - MAX_TENSOR_RANK]);
+    int32_t value = field < MAX_TENSOR_RANK ? place->coordinates[field] : place->offsets[field - MAX_TENSOR_RANK];
+    set_bits(places, i, value + BIAS);
   }
 }
 

@@ -75,6 +75,8 @@ static uint64_t random_operand(Trial *trial, Type type) {
   if (!is_float(type)) return random_or_edge(&trial->random, type);
   if (type_info[type].bits == 16 && !trial->conditions.fast_math && !random_below(&trial->random, 4))
     return random_between(&trial->random, 1, (1 << type_info[type].fraction_bits) - 1);
+  // As f16 these bits would be a NaN, which is all that tells the two types' minimum and maximum apart.
+  if (type == TYPE_bf16 && !random_below(&trial->random, 8)) return random_float(&trial->random, type, 122, 124);
   return random_float(&trial->random, type, -4, 4);
 }
 

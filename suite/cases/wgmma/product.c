@@ -90,7 +90,7 @@ static void prepare_product(Trial *trial, const void *parameters) {
   size_t b_start = describe_tile(operands, 0, &arrangement.layouts[MATRIX_a], 0, &trial->buffers[A_BUFFER]);
   trial->dynamic_shared_bytes =
       describe_tile(operands, TILE_FIELDS, &arrangement.layouts[MATRIX_b], b_start, &trial->buffers[B_BUFFER]);
-  set_bits(operands, (size_t)2 * TILE_FIELDS, accumulates);
+  set_bits(operands, (size_t)2 * TILE_FIELDS, (uint32_t)accumulates << 31);
 }
 
 static size_t place_for_gemm(const Trial *trial, const MatrixProduct *product, Matrix matrix, size_t row,
