@@ -56,7 +56,10 @@ static void run_on_cpu(Sitting *sitting) {
                                   .journal = path,
                                   .processor_seconds = sitting->seconds,
                                   .wall_seconds = sitting->seconds * (has_own_limit ? 1 : WALL_TIME_FACTOR)});
-  if (sitting->end.output && !(sitting->journal = read_file(path, NULL))) die("cannot read a program's journal");
+  int error = errno; // why it could not start, if so
+  sitting->journal = read_file(path, NULL);
+  if (!sitting->journal) die("cannot read a program's journal: %s", strerror(errno));
+  errno = error;
   free(path);
   close(file);
 }

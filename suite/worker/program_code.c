@@ -44,7 +44,8 @@ bool symbol_has_name(const char *symbol, const char *name) {
 
 static bool was_executed(const char *journal, const char *kernel, const char *pattern) {
   bool found = false;
-  for (const char *entry = journal; !found && (entry = next_journal_entry(entry, JOURNAL_EXECUTED));) {
+  for (const char *entry = next_journal_entry(journal, JOURNAL_EXECUTED); entry && !found;
+       entry = next_journal_entry(entry, JOURNAL_EXECUTED)) {
     char *symbol = NULL, *mnemonic = NULL;
     found = sscanf(entry, "%ms %ms", &symbol, &mnemonic) == 2 && symbol_has_name(symbol, kernel) &&
             mnemonic_matches(mnemonic, pattern);
