@@ -27,6 +27,8 @@ def configure(parser: ArgumentParser) -> None:
 def _print_code(old: Results, new: Results, with_patch: bool) -> None:
     if not (old.kept and new.kept):
         raise SetupError("--code needs two runs that were made with --keep DIR")
+    if Path(old.kept).resolve() == Path(new.kept).resolve():
+        raise SetupError(f"both runs were kept in {new.kept}, which holds the code of only one")
     kernels = list(kernel_changes(old, new))
     changed = [kernel for kernel in kernels if kernel.summary]
     for kernel in changed:

@@ -99,7 +99,7 @@ def _write_test(reduction: Reduction, folder: Path) -> Path:
 
 def reduce(reduction: Reduction, jobs: int, time_limit: float, thorough: bool) -> Specimen:
     """When the time is up, or on Ctrl-C, gives the smallest so far."""
-    with tempfile.TemporaryDirectory(prefix="warpcheck-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="warpcheck-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
         (folder / _CANDIDATE).write_text(reduction.specimen.source, errors="surrogateescape")
         passes = [] if thorough else ["--pass-group-file", str(_QUICK_PASSES)]
