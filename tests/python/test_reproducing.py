@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 
 import pytest
 from harness import run, start, warpcheck
-from replay import OPTIONS, editing, replaying
+from replay import CASE, OPTIONS, editing, replaying
 
 from warpcheck.commands.subject_options import add_subject_options, subject_from
 from warpcheck.reproducing.extract import pruned
@@ -121,9 +121,9 @@ def test_a_smaller_source_must_fail_in_the_same_way_and_stay_defined(tmp_path, c
 @pytest.mark.skipif(not shutil.which("cvise"), reason="cvise is not installed")
 def test_c_vise_drops_what_the_failure_does_not_need(tmp_path, clang, ptx):
     refusing = f"""case "$*" in *" -E "*) exec {clang} "$@" ;; esac
-    for word; do case $word in *.cu) grep -q 'int s32\\|operator.def' "$word" && echo error: no && exit 1 ;; esac; done"""
+    for word; do case $word in *.cu) grep -q 'float f32\\|multiply_add.cuh' "$word" && echo error: no && exit 1 ;; esac; done"""
     bad = replaying(tmp_path / "bad", ptx, before=refusing)
-    good = replaying(tmp_path / "good", ptx, "s/k_f32_apart/k_add_s32/")
+    good = replaying(tmp_path / "good", ptx)
     options = ["--compiler", bad, "--good", good, *OPTIONS, "-j", "1"]
-    assert warpcheck("reduce", "int/operator/add_s32", *options, cwd=tmp_path).status == 0
-    assert (tmp_path / "reduced-add_s32/reduced.cu").read_text() == "typedef int s32;\n"
+    assert warpcheck("reduce", CASE, *options, cwd=tmp_path).status == 0
+    assert (tmp_path / "reduced-f32_apart/reduced.cu").read_text() == "typedef float f32;\n"

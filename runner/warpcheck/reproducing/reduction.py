@@ -35,7 +35,9 @@ class Reduction:
     good: Sequence[Config]
 
     def is_right(self, source: str, config: Config) -> bool:
-        return Symptom(example=self.specimen.failure).is_absent_from(self.specimen.result_of(source, config))
+        """Where the failure is the build's, the values need not be right, but the code must run without a fault."""
+        result = self.specimen.result_of(source, config)
+        return result.stage != "run" and Symptom(example=self.specimen.failure).is_absent_from(result)
 
     def accepts(self, source: str) -> Specimen | None:
         smaller = self.specimen.with_source(source)

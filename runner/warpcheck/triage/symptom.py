@@ -43,11 +43,11 @@ class Symptom:
         return not self.example or self._fingerprint(result) == self._fingerprint(self.example)
 
     def is_absent_from(self, result: Result) -> bool:
-        """Another failure may be hiding it, unless that comes after the build stage in which it would have shown."""
+        """Another failure may be hiding it, unless it is one of the build, and the build has now got through."""
         if result.verdict in WORKS:
             return True
         example = self.example
-        return bool(example and example.stage in BUILD_STAGES and progress(result) > progress(example))
+        return bool(example and example.stage in BUILD_STAGES and progress(result) >= len(BUILD_STAGES))
 
     def state_of(self, result: Result) -> State:
         if self.shows_in(result):
