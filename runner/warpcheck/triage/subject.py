@@ -10,13 +10,17 @@ from warpcheck.scheduler import RunOptions, run_jobs
 from warpcheck.suite.job import Job
 from warpcheck.suite.program_job import ProgramOptions
 from warpcheck.suite.selection import select_jobs
-from warpcheck.toolchains.config import Config
+from warpcheck.toolchains.config import Config, Toolchain
 from warpcheck.toolchains.matrix import Matrix
 from warpcheck.toolchains.resolve import Selection, resolve
 
 
 def brief(result: Result) -> str:
     return ": ".join([result.outcome, *result.detail.splitlines()[:1]])
+
+
+def _already_tried(_: Toolchain) -> None:
+    """Subject.config() gives no broken toolchain. This is no lambda, since `reduce` pickles its job."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Subject:
 
     def job(self, config: Config) -> Job:
         (job,) = select_jobs(
-            Selection([config], lambda _: None), re.compile(f"^{re.escape(self.case)}$"), self.programs
+            Selection([config], _already_tried), re.compile(f"^{re.escape(self.case)}$"), self.programs
         )
         return job
 
