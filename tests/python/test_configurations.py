@@ -93,6 +93,11 @@ def test_a_default_compiler_that_builds_nothing_is_passed_over(tmp_path):
     assert configs("--matrix", tmp_path / "mine.toml") == ["clang-21,cuda-12.9/sm_80/O2+werror"]
 
 
+def test_so_is_one_that_knows_none_of_the_architectures(tmp_path):
+    (tmp_path / "mine.toml").write_text('compiler = [["clang@19", "clang@21"]]\narch = "sm_120a"\n')
+    assert configs("--matrix", tmp_path / "mine.toml") == ["clang-21,cuda-12.9/sm_120a/O2+werror"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [

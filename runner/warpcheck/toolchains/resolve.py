@@ -64,11 +64,14 @@ class _Resolver:
     def archs_of(self, toolchain: Toolchain) -> list[str]:
         return [name for name in self.archs if arch.target_of(name) == toolchain.compiler.family.target]
 
+    def first_buildable(self, toolchain: Toolchain) -> Config | None:
+        configs = (Config("", toolchain, name, ()) for name in self.archs_of(toolchain))
+        return next((config for config in configs if not missing_back_end(config)), None)
+
     def probe(self, toolchain: Toolchain) -> Failure | None:
         toolchain = replace(toolchain, cutlass=None)
         if toolchain not in self.probed:
-            configs = (Config("", toolchain, name, ()) for name in self.archs_of(toolchain))
-            config = next((config for config in configs if not missing_back_end(config)), None)
+            config = self.first_buildable(toolchain)
             with tempfile.TemporaryDirectory(prefix="warpcheck-") as folder:
                 source, stem = KERNELS / "empty.cu", Path(folder, "empty")
                 self.probed[toolchain] = DeviceBuild(config, source, stem, self.timeout).run() if config else None
@@ -139,9 +142,10 @@ class _Resolver:
                 toolchains = self.toolchains(spec, wish)
             except SetupError:
                 continue
-            if not any(map(self.probe, toolchains)):
+            too_old = any(not chain.lack and not self.first_buildable(chain) for chain in toolchains)
+            if not too_old and not any(map(self.probe, toolchains)):
                 return toolchains
-            note(f"Passing over {toolchains[0].compiler.path}, which cannot build an empty kernel")
+            note(f"Passing over {toolchains[0].compiler.path}, which cannot build an empty kernel for these targets")
         return self.toolchains(alternatives[-1], wish)
 
 
