@@ -52,7 +52,7 @@ typedef void InstructionVisitor(void *context, const char *mnemonic, bool execut
 typedef struct {
   ExecStatus (*load)(Executor *, const Code *, Module **);
   void (*unload)(Executor *, Module *);
-  ExecStatus (*allocate)(Executor *, size_t size, DeviceAddress *); // aligned to 256 bytes
+  ExecStatus (*allocate)(Executor *, size_t size, DeviceAddress *); // aligned to 256 bytes; for AMD, to 128
   void (*release)(Executor *, DeviceAddress);
   ExecStatus (*copy_in)(Executor *, DeviceAddress to, const void *from, size_t size);
   ExecStatus (*copy_out)(Executor *, void *to, DeviceAddress from, size_t size);

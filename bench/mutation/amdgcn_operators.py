@@ -29,7 +29,7 @@ NOT_DATA = re.compile(r"s_(nop|waitcnt|setprio|sleep|trap)")  # time is not mode
 
 INTEGER = re.compile(r"-?(0x[0-9a-f]+|\d+)")
 FLOAT = re.compile(r"-?\d+\.\d+")
-FIELD = re.compile(r"(offset[01]?|cbsz|abid|blgp|row_sh[lr]|row_ror):(-?\d+)")
+FIELD = re.compile(r"(offset[01]?|abid|blgp|row_sh[lr]|row_ror):(-?\d+)")
 
 
 @dataclass(frozen=True)

@@ -78,9 +78,9 @@ static unsigned apply_bit_pattern(const char *pattern, unsigned lane) {
 static unsigned swizzled_lane(Decoder *decoder, const char *macro, unsigned lane) {
   if (skip_prefix(&macro, "swizzle(BITMASK_PERM,\"")) return apply_bit_pattern(macro, lane);
   unsigned numbers[4] = {0};
-  const char *comma = macro;
-  for (size_t i = 0; i < COUNT_OF(numbers) && (comma = strchr(comma, ',')); i++)
-    numbers[i] = strtoul(++comma, NULL, 10);
+  const char *comma = strchr(macro, ',');
+  for (size_t i = 0; i < COUNT_OF(numbers) && comma; i++, comma = strchr(comma + 1, ','))
+    numbers[i] = strtoul(comma + 1, NULL, 10);
   if (starts_with(macro, "swizzle(QUAD_PERM,")) return lane - lane % 4 + numbers[lane % 4];
   if (starts_with(macro, "swizzle(SWAP,")) return lane ^ numbers[0];
   if (starts_with(macro, "swizzle(REVERSE,")) return lane ^ (numbers[0] - 1);

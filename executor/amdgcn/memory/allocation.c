@@ -6,13 +6,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 256 };
+enum { ALIGNMENT = 128 }; // that of the widest MFMA fragment; with more, a small buffer could not reach its boundary
 #define FIRST_BOUNDARY (UINT64_C(0x1234) << 32)
 
 static uint64_t page_start(uint64_t address) { return address - address % (uint64_t)getpagesize(); }
 
 // Few, so that most accesses carry, but more than an output's guard zone.
-static size_t bytes_below(size_t size) { return size > 2 * ALIGNMENT ? 2 * ALIGNMENT : ALIGNMENT; }
+static size_t bytes_below(size_t size) { return size > 4 * ALIGNMENT ? 3 * ALIGNMENT : ALIGNMENT; }
 
 ExecStatus gcn_allocate(Executor *executor, size_t size, DeviceAddress *address) {
   RegionTable *memory = &((CpuExecutor *)executor)->memory;

@@ -109,7 +109,8 @@ static const struct Operator *next_operator(Reader *reader) {
 static uint64_t read_expression(Reader *reader, int least_precedence) {
   if (++reader->depth > MAX_DEPTH) give_up(reader);
   uint64_t value = read_primary(reader);
-  for (const struct Operator *next; (next = next_operator(reader)) && next->precedence >= least_precedence;) {
+  for (const struct Operator *next = next_operator(reader); next && next->precedence >= least_precedence;
+       next = next_operator(reader)) {
     reader->rest += strlen(next->name);
     value = next->combine(value, read_expression(reader, next->precedence + 1));
   }

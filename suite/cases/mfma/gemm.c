@@ -5,6 +5,18 @@ typedef struct {
   unsigned rows, columns, depth, waves;
 } TiledGemm;
 
+enum { TRIAL_LEAST_SIZES = FLOAT_PRODUCT_TRIALS, TRIAL_ZEROS, GEMM_TRIALS };
+
+// Nothing then hides what the accumulators held at first.
+static void clear_a_and_c(Trial *trial) {
+  Buffer *matrices = &trial->buffers[1];
+  for (size_t i = 0; i < matrices[MATRIX_a].count; i++) set_bits(&matrices[MATRIX_a], i, 0);
+  for (size_t i = 0; i < matrices[MATRIX_c].count; i++) {
+    set_bits(&matrices[MATRIX_c], i, 0);
+    expect_near(&matrices[MATRIX_d], i, 0, 0);
+  }
+}
+
 // A whole tile in each direction, and then part of one, which is wide in one trial and narrow in the next.
 static void prepare_gemm(Trial *trial, const void *parameters) {
   const TiledGemm *gemm = parameters;
@@ -12,15 +24,21 @@ static void prepare_gemm(Trial *trial, const void *parameters) {
   product.m = trial->index == 0 ? 2 * gemm->rows - 1 : gemm->rows + trial->index;
   product.n = trial->index == 1 ? 2 * gemm->columns - 1 : gemm->columns + 1 + trial->index;
   product.k = (trial->index == 0 ? 2 : 1) * gemm->depth + 1 + trial->index;
-  if (trial->index == FLOAT_PRODUCT_TRIALS) product.m = product.n = product.k = 1; // one more trial, at the least sizes
+  trial->grid = (Dim3){2, 2, 1};
+  if (trial->index >= TRIAL_LEAST_SIZES) {
+    product.m = trial->index == TRIAL_ZEROS ? gemm->rows : 1;
+    product.n = trial->index == TRIAL_ZEROS ? gemm->columns : 1;
+    product.k = 1;
+    trial->grid = (Dim3){1, 1, 1};
+  }
   product.accumulation = product.a.type == TYPE_f16 ? ACCUMULATE_TENSOR : ACCUMULATE_ROUNDED;
-  trial->grid = product.m == 1 ? (Dim3){1, 1, 1} : (Dim3){2, 2, 1};
 
   Buffer *sizes = add_buffer(trial, "size", ROLE_VALUE, TYPE_u32, 3);
   set_bits(sizes, 0, product.m);
   set_bits(sizes, 1, product.n);
   set_bits(sizes, 2, product.k);
   prepare_amd_product(trial, gemm->waves * CDNA_LANES, &product);
+  if (trial->index == TRIAL_ZEROS) clear_a_and_c(trial);
 }
 
 static void prepare_single_tile(Trial *trial, const void *parameters) {
@@ -54,7 +72,7 @@ static void prepare_single_tile(Trial *trial, const void *parameters) {
                                      .c.type = TYPE_##Sum, \
                                      .d.type = TYPE_##Sum}, \
                                     rows, columns, depth, down * across}, \
-   .trials = FLOAT_PRODUCT_TRIALS + 1},
+   .trials = GEMM_TRIALS},
 
 static const Case cases[] = {
 #include "kernels/mfma/gemm.def"
