@@ -26,7 +26,7 @@ enum {
 // Flat addresses of LDS and scratch, and what stands for the memory behind scratch. No host address lies there.
 #define SHARED_APERTURE (UINT64_C(1) << 48)
 #define PRIVATE_APERTURE (UINT64_C(2) << 48)
-#define SCRATCH_BACKING UINT64_C(0x40000000)
+#define SCRATCH_BACKING UINT64_C(0x4ffffff00) // adding a wave's offset carries
 enum { RESOURCE_ADDS_LANE = 1 << 23 }; // in the last word of a buffer resource: it describes scratch
 
 // Operations of one queue end in the order of their tickets, except for scalar loads.
@@ -89,5 +89,5 @@ static inline void set_scalar_pair(Wave *wave, unsigned first, uint64_t value) {
 static inline uint32_t *vector_lanes(Wave *wave, unsigned number) { return wave->vectors[number - FIRST_VECTOR]; }
 static inline LaneMask active_lanes(const Wave *wave) { return scalar_pair(wave, EXEC); }
 static inline uint64_t scratch_offset_of(const Wave *wave) {
-  return wave->index * wave->machine->scratch_bytes * LANES;
+  return (wave->index * wave->machine->scratch_bytes + sizeof(uint32_t)) * LANES;
 }

@@ -5,7 +5,7 @@ typedef struct {
   unsigned rows, columns, depth, waves;
 } TiledGemm;
 
-enum { TRIAL_LEAST_SIZES = FLOAT_PRODUCT_TRIALS, TRIAL_ZEROS, GEMM_TRIALS };
+enum { TRIAL_LEAST_SIZES = FLOAT_PRODUCT_TRIALS, TRIAL_ZEROS, TRIAL_NO_DEPTH, GEMM_TRIALS };
 
 // Nothing then hides what the accumulators held at first.
 static void clear_a_and_c(Trial *trial) {
@@ -21,11 +21,12 @@ static void clear_a_and_c(Trial *trial) {
 static void prepare_gemm(Trial *trial, const void *parameters) {
   const TiledGemm *gemm = parameters;
   MatrixProduct product = gemm->product;
-  product.m = trial->index == 0 ? 2 * gemm->rows - 1 : gemm->rows + trial->index;
-  product.n = trial->index == 1 ? 2 * gemm->columns - 1 : gemm->columns + 1 + trial->index;
-  product.k = (trial->index == 0 ? 2 : 1) * gemm->depth + 1 + trial->index;
+  bool no_depth = trial->index == TRIAL_NO_DEPTH; // the compiler gives k = 0 a path of its own
+  product.m = trial->index == 0 || no_depth ? 2 * gemm->rows - 1 : gemm->rows + trial->index;
+  product.n = trial->index == 1 || no_depth ? 2 * gemm->columns - 1 : gemm->columns + 1 + trial->index;
+  product.k = no_depth ? 1 : (trial->index == 0 ? 2 : 1) * gemm->depth + 1 + trial->index;
   trial->grid = (Dim3){2, 2, 1};
-  if (trial->index >= TRIAL_LEAST_SIZES) {
+  if (trial->index == TRIAL_LEAST_SIZES || trial->index == TRIAL_ZEROS) {
     product.m = trial->index == TRIAL_ZEROS ? gemm->rows : 1;
     product.n = trial->index == TRIAL_ZEROS ? gemm->columns : 1;
     product.k = 1;
@@ -36,9 +37,9 @@ static void prepare_gemm(Trial *trial, const void *parameters) {
   Buffer *sizes = add_buffer(trial, "size", ROLE_VALUE, TYPE_u32, 3);
   set_bits(sizes, 0, product.m);
   set_bits(sizes, 1, product.n);
-  set_bits(sizes, 2, product.k);
+  set_bits(sizes, 2, no_depth ? 0 : product.k);
   prepare_amd_product(trial, gemm->waves * CDNA_LANES, &product);
-  if (trial->index == TRIAL_ZEROS) clear_a_and_c(trial);
+  if (trial->index >= TRIAL_ZEROS) clear_a_and_c(trial);
 }
 
 static void prepare_single_tile(Trial *trial, const void *parameters) {
