@@ -10,6 +10,7 @@ from warpcheck.commands.subject_options import subject_from
 from warpcheck.console import note, out, printable
 from warpcheck.errors import SetupError
 from warpcheck.files import write_text
+from warpcheck.reproducing.layout import laid_out
 from warpcheck.reproducing.reduction import plan_reduction, reduce
 from warpcheck.reproducing.specimen import take_specimen
 
@@ -32,7 +33,8 @@ def execute(arguments: Namespace) -> int:
     specimen = take_specimen(subject)
     good_axes = {"compiler": arguments.good, "cutlass": arguments.good_cutlass}
     reduction = plan_reduction(specimen, {axis: spec for axis, spec in good_axes.items() if spec})
-    good, lines = " and ".join(config.id for config in reduction.good), len(specimen.source.splitlines())
+    good = " and ".join(config.id for config in reduction.good)
+    lines = len(laid_out(specimen.source).splitlines())  # counted as the result will be
     note(f"Reducing {lines} lines, which must stay right in {good}")
 
     reduced = reduce(reduction, arguments.jobs, arguments.time_limit, arguments.thorough)
