@@ -72,7 +72,19 @@ static size_t count_entries(const char *journal, const char *kind) {
   return count;
 }
 
-// Returns false where warpcheck, and not the program, is why the run came to nothing.
+// What the loader and the shell say of a library, a library's version or a tool that is not there.
+static bool machine_lacks_something(const ProgramEnd *end) {
+  static const struct {
+    int status;
+    const char *text;
+  } complaints[] = {
+      {127, "error while loading shared libraries"}, {1, "' not found (required by "}, {127, "command not found"}};
+  for (size_t i = 0; i < COUNT_OF(complaints); i++)
+    if (end->status == complaints[i].status && strstr(end->output, complaints[i].text)) return true;
+  return false;
+}
+
+// Returns false where warpcheck or the machine, and not the program, is why the run came to nothing.
 static bool ran_fairly(const Sitting *sitting) {
   const char *journal = sitting->journal, *gap = next_journal_entry(journal, JOURNAL_GAP);
   bool died_in_kernel = count_entries(journal, JOURNAL_STARTED) > count_entries(journal, JOURNAL_ENDED);
@@ -81,8 +93,7 @@ static bool ran_fairly(const Sitting *sitting) {
   else if (died_in_kernel && !sitting->end.timed_out)
     conclude(sitting->outcome, VERDICT_UNRESOLVED, STAGE_RUN,
              "the program ended with status %d inside the CPU executor", sitting->end.status);
-  else if (sitting->end.status == 127 && (strstr(sitting->end.output, "error while loading shared libraries") ||
-                                          strstr(sitting->end.output, "command not found")))
+  else if (machine_lacks_something(&sitting->end))
     conclude(sitting->outcome, VERDICT_UNRESOLVED, STAGE_RUN, "%s", sitting->end.output);
   else
     return true;

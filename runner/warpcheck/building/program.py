@@ -37,6 +37,9 @@ class ProgramBuild:
     def command(self, arguments: Sequence[str | Path]) -> list[str]:
         return self.config.program_command([*arguments, *self.flags], self.features)
 
+    def link_command(self, inputs: Sequence[str | Path]) -> list[str]:
+        return self.command([*inputs, "-o", self.stem, *self.config.expand(self.config.family.link)])
+
     def compile(self) -> Failure | None:
         for suffix in (".sh", ".log"):
             Path(f"{self.stem}{suffix}").unlink(missing_ok=True)
@@ -54,7 +57,7 @@ class ProgramBuild:
                 return failure
             objects.append(linked)
         mode = family.relocatable if self.relocatable and not family.device_link else []
-        return self._run(Step("link", self.command([*mode, *objects, "-o", self.stem]), self.stem, self.stem))
+        return self._run(Step("link", self.link_command([*mode, *objects]), self.stem, self.stem))
 
     def _compile(self, source: Path, output: Path) -> Failure | None:
         config, depfile = self.config, Path(f"{self.stem}.d")

@@ -131,7 +131,7 @@ class ProgramJob(Job):
             **path_substitutions(self.test.source, build.stem),
             "%{cxx}": [compiler],
             "%{flags}": flags,
-            "%{build}": build.command([*build.sources, "-o", build.stem]),
+            "%{build}": build.link_command(build.sources),
             "%{run}": [build.stem],
         }
         script = Path(f"{build.stem}.sh")

@@ -38,6 +38,7 @@ class Family(Table):
     splits_at_commas: bool = False  # in the value of an option, unless that is in double quotes
     assemble: list[str] = []  # where the compiler is its own assembler
     program: list[str] = []  # host and device code, linked
+    link: list[str] = []  # added to those, where the command links
     program_depfile: list[str] = ["-MD", "-MF"]  # before the file that is to list what all the passes read
     relocatable: list[str] = []  # device code that is to be linked
     device_link: list[str] = []  # the whole command, where the compiler does not link device code itself
