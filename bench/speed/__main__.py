@@ -18,10 +18,10 @@ from speed.baseline import target_of, write_project
 from warpcheck.commands.options import add_run_options, jobs_from, run_options_from
 from warpcheck.paths import cache_folder, own_command
 from warpcheck.suite.catalog import kernel_files
+from warpcheck.suite.features import why_unsupported
 from warpcheck.suite.kernel_job import KernelJob
 
-NVIDIA_ARCHS = ["--arch", "sm_75,sm_80,sm_90a"]  # with no ROCm, the baseline cannot link a HIP program
-ONE_CASE = "simt/gemm/f32_row_col_tile16"
+NVIDIA_ARCHS = "sm_75,sm_80,sm_90a"  # those of `quick`; with no ROCm, the baseline cannot link a HIP program
 REPEATS = 5
 
 
@@ -57,6 +57,7 @@ class Bench:
     def __init__(self, folder: Path, arguments: Namespace) -> None:
         self.folder = folder
         self.threads = str(arguments.jobs)
+        self.archs = ["--arch", ",".join(arguments.arch)]
         self.families = f"^({'|'.join(sorted({file.name.partition('/')[0] for file in kernel_files()}))})/"
         jobs = [job for job in jobs_from(arguments) if isinstance(job, KernelJob)]
         self.programs = write_project(folder / "baseline", jobs, run_options_from(arguments).issues)
@@ -71,7 +72,7 @@ class Bench:
         return timed(command, WARPCHECK_CACHE=str(folder), **variables)
 
     def kernels(self, cache: str, *options: str, **variables: str) -> float:
-        return self.warpcheck(cache, *NVIDIA_ARCHS, "--filter", self.families, *options, **variables).seconds
+        return self.warpcheck(cache, *self.archs, "--filter", self.families, *options, **variables).seconds
 
     @cached_property
     def baseline_folder(self) -> Path:
@@ -96,11 +97,15 @@ class Bench:
         print(f"-j 1: {alone:.1f} s, -j {self.threads}: {ours:.1f} s, {alone / ours:.2f}x", flush=True)
 
     def step(self) -> None:
-        """One step of a bisection: one case, and a compiler that was never seen."""
-        job = next(j for j in self.programs if j.config.family.name == "clang" and ONE_CASE in j.case_names)
-        options = [*job.config.options(), "--filter", f"^{re.escape(ONE_CASE)}$"]
-        ours = min(self.warpcheck("step", *options, **new_clang(number)).seconds for number in range(REPEATS))
-        compare("One bisection step", min(self.baseline([job]) for _ in range(REPEATS)), ours)
+        """Steps of a bisection, each of one case and a compiler that was never seen: one for each family."""
+        jobs = {job.name.partition("/")[0]: job for job in self.programs if job.config.family.name == "clang"}
+        ours = baseline = 0.0
+        for number, job in enumerate(jobs.values()):
+            case = next(case for case in job.cases if not why_unsupported(job.config, case.features))
+            options = [*job.config.options(), "--filter", f"^{re.escape(case.name)}$"]
+            ours += self.warpcheck("step", *options, **new_clang(number)).seconds
+            baseline += self.baseline([job])
+        compare(f"One bisection step (mean of {len(jobs)})", baseline / len(jobs), ours / len(jobs))
 
     def quick(self) -> None:
         """All of `quick`, cold; then it again with no shortcuts, which must give the same results."""
@@ -110,9 +115,7 @@ class Bench:
         first, second = (json.loads(path.read_text())["results"] for path in files)
         if first != second:
             sys.exit(f"The shortcuts changed a result: {next(a for a, b in zip(first, second, strict=True) if a != b)}")
-        print(
-            f"Cold quick: {len(first)} results in {cold.seconds:.0f} s; the same with no shortcuts in {plain.seconds:.0f} s"
-        )
+        print(f"Cold quick: {len(first)} results in {cold.seconds:.0f} s; with no shortcuts, {plain.seconds:.0f} s")
 
     def rerun(self) -> None:
         """An unchanged rerun of the kernel families, at two flag sets."""
@@ -132,9 +135,8 @@ class Bench:
             timed(config.device_command([root / "bench/executor/workloads.cu", "-o", ptx]))
             for line in subprocess.check_output([build / "bench/executor-bench", ptx], text=True).splitlines():
                 name, scalar, emulated = line.split()
-                print(
-                    f"Executor, {name} from {config.family.name}: {float(emulated) / float(scalar):.1f}x scalar C's time"
-                )
+                ratio = float(emulated) / float(scalar)
+                print(f"Executor, {name} from {config.family.name}: {ratio:.1f}x the time of scalar C")
 
 
 def main() -> None:
@@ -144,6 +146,7 @@ def main() -> None:
     parser = ArgumentParser("bench/run.sh speed", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; all unless given")
     parser.add_argument("-j", "--jobs", default="2")
+    parser.add_argument("--arch", default=NVIDIA_ARCHS, help="for the parts that have a baseline")
     chosen = parser.parse_args()
     if strays := set(chosen.parts) - parts.keys():
         parser.error(f"no such part: {min(strays)}")
@@ -152,7 +155,7 @@ def main() -> None:
     run_parser = ArgumentParser()
     add_run_options(run_parser)
     with tempfile.TemporaryDirectory(prefix="warpcheck-bench-") as folder:
-        bench = Bench(Path(folder), run_parser.parse_args(["--fetch", "-j", chosen.jobs, *NVIDIA_ARCHS]))
+        bench = Bench(Path(folder), run_parser.parse_args(["--fetch", "-j", chosen.jobs, "--arch", chosen.arch]))
         for name in chosen.parts or parts:
             parts[name](bench)
 
