@@ -61,6 +61,7 @@ static Scalar scalar_of(OperandKind kind, const u128 *parts, unsigned part) {
 
 static void draw_operands(Trial *trial, const Elementwise *variant, Thread *thread) {
   Draw draw = {.random = &trial->random, .result = variant->result.type, .fast_math = trial->conditions.fast_math};
+  draw.is_survey = trial->index >= FIRST_SURVEY_TRIAL;
   draw.is_short = random_below(draw.random, 12) == 0;
   for (unsigned part = 0; part < MAX_PARTS; part++) {
     draw.related[0] = draw.related[1] = thread->constant;
@@ -87,6 +88,13 @@ static void cross_edges(const Elementwise *variant, size_t index, Thread *thread
   }
 }
 
+// A reciprocal that stands in for a division errs first at the largest multiple of the divisor, or just below it.
+static u128 largest_multiple(OperandKind kind, u128 constant) {
+  u128 largest = ~(u128)0 >> (128 - kind.bits + (type_info[kind.type].kind == KIND_SIGNED));
+  u128 divisor = (s128)constant < 0 ? -constant : constant;
+  return divisor ? largest - largest % divisor : largest;
+}
+
 static void surround_constant(const Elementwise *variant, size_t index, Thread *thread) {
   OperandKind kind = variant->operands[0];
   size_t edges = operand_edge_count(kind);
@@ -94,6 +102,8 @@ static void surround_constant(const Elementwise *variant, size_t index, Thread *
     thread->operands[0][0] = operand_edge(kind, index);
   else if (index < edges + 3)
     thread->operands[0][0] = fitted(kind, thread->constant + (index - edges) - 1);
+  else if (index < edges + 5 && !is_float(kind.type))
+    thread->operands[0][0] = fitted(kind, largest_multiple(kind, thread->constant) - (index - edges - 3));
 }
 
 static double result_value(const Sample *sample) { return rounded_value(sample->type, ROUND_rn, sample->result.real); }
@@ -219,7 +229,7 @@ void prepare_elementwise(Trial *trial, const void *elementwise) {
   if (has_uniform) threads = UNIFORM_THREADS;
   size_t count = variant->constants ? variant->constant_count * threads : threads;
   launch_threads(trial, threads);
-  if (variant->constants && trial->conditions.wave_size == 64) { // AMD loads the block's size: let that count
+  if (variant->constants || (has_uniform && trial->index % 2)) { // in one block, its place and size would not count
     trial->block.x /= 2;
     trial->grid.x *= 2;
   }

@@ -62,7 +62,9 @@ static u128 near_multiple_or_tie(const Draw *draw) {
 
 static u128 any_count(const Draw *draw) {
   static const uint64_t limits[] = {9, 17, 34, 34, 66, 66, 132, 300, UINT64_C(1) << 32};
-  return random_below(draw->random, limits[random_below(draw->random, COUNT_OF(limits))]);
+  uint64_t count = random_below(draw->random, limits[random_below(draw->random, COUNT_OF(limits))]);
+  // Half of the huge counts look small in their low half, so that a truncated count is not clamped like the whole.
+  return count & 0x8000 ? count & 0xffff001f : count;
 }
 
 static u128 signed_float(const Draw *draw, double value) {
@@ -109,6 +111,26 @@ static u128 near_tie(const Draw *draw) {
   return nudged(draw, signed_float(draw, tie));
 }
 
+static u128 up_to_thousands(const Draw *draw) { return random_float(draw->random, draw->kind.type, 1, 10); }
+static u128 far_from_one(const Draw *draw) { return random_float(draw->random, draw->kind.type, -70, 70); }
+
+// Where inverse functions have their poles and logarithms their zeros, at every distance.
+static u128 beside_one_or_two(const Draw *draw) {
+  Type type = draw->kind.type;
+  double distance = number_value(type, random_float(draw->random, type, -type_info[type].fraction_bits, -1));
+  return signed_float(draw, (double)random_between(draw->random, 1, 2) + distance);
+}
+
+// Where 2^x, e^x, 10^x, e^(x^2) or e^(x^2 / 2) is about to overflow, or its reciprocal is subnormal.
+static u128 near_exponential_limit(const Draw *draw) {
+  Type type = draw->kind.type;
+  double beyond = (double)random_between(draw->random, -4000, 1000L * type_info[type].fraction_bits) / 1000;
+  double power = ilogb(largest_finite(type)) + (coin(draw) ? beyond : fmod(beyond, 2));
+  const double arguments[] = {power, power * M_LN2, power * M_LN2 / M_LN10, sqrt(power * M_LN2),
+                              sqrt(2 * power * M_LN2)};
+  return signed_float(draw, arguments[random_below(draw->random, COUNT_OF(arguments))]);
+}
+
 bool suits_fast_math(Type type, double value) {
   if (value == 0) return !signbit(value);
   return fabs(value) >= fmax(smallest_normal(type), 0x1p-30) && fabs(value) <= 0x1p30;
@@ -118,9 +140,13 @@ static u128 draw_float(const Draw *draw) {
   static Generator *const generators[] = {any_edge,           any_bits,    near_one, near_one,           moderate,
                                           moderate,           short_float, tiny,     near_related_float, awkward_addend,
                                           near_integer_limit, near_tie,    near_tie};
+  static Generator *const surveys[] = {near_one, up_to_thousands, far_from_one, beside_one_or_two,
+                                       near_exponential_limit};
+  Generator *const *choices = draw->is_survey ? surveys : generators;
+  size_t choice_count = draw->is_survey ? COUNT_OF(surveys) : COUNT_OF(generators);
   u128 bits;
   do {
-    Generator *generator = draw->is_short ? short_float : generators[random_below(draw->random, COUNT_OF(generators))];
+    Generator *generator = draw->is_short ? short_float : choices[random_below(draw->random, choice_count)];
     bits = fitted(draw->kind, generator(draw));
   } while (draw->fast_math && !suits_fast_math(draw->kind.type, number_value(draw->kind.type, bits)));
   return bits;

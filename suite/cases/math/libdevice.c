@@ -1,7 +1,7 @@
 // The math library.
 #include "suite/reference/special.h"
 
-#define VARIANT_TRIALS 4 // these functions have many paths
+#define VARIANT_TRIALS 6 // these functions have many paths, so two trials are surveys (elementwise_inputs.h)
 #define VARIANTS "kernels/math/libdevice.def"
 #include "suite/cases/elementwise_table.h"
 

@@ -1,5 +1,7 @@
 #include "suite/cases/mma/tensor_form.h"
 
+#include "kernels/mma/divergence.def"
+
 static Accumulation accumulation_of(Type input) {
   if (input == TYPE_f64) return ACCUMULATE_FUSED;
   return input == TYPE_e4m3 || input == TYPE_e5m2 ? ACCUMULATE_TENSOR_FP8 : ACCUMULATE_TENSOR;
@@ -23,7 +25,9 @@ MatrixProduct tensor_product(const TensorForm *form) {
 void add_divergence_marks(Trial *trial, unsigned final_mark) {
   Buffer *marks = add_buffer(trial, "marks", ROLE_OUTPUT, TYPE_u32, trial->conditions.wave_size);
   for (size_t lane = 0; lane < marks->count; lane++) {
-    set_bits(marks, lane, lane % 2);
-    if (lane % 2) expect_bits(marks, lane, final_mark);
+    // A loop counts its mark down. The others only test it, so any bit of it may be the one that is set.
+    uint32_t mark = (uint32_t)(lane % 2) << (final_mark == FINAL_MARK_loop ? 0 : lane % 32);
+    set_bits(marks, lane, mark);
+    if (mark) expect_bits(marks, lane, final_mark == FINAL_MARK_branch ? mark : final_mark);
   }
 }

@@ -24,7 +24,7 @@ static uint64_t draw_value(Trial *trial, Type type) {
 }
 
 // Warps have: all zeros; one value; one value but for a zero; zeros but for a top bit; values that differ in one
-// bit; one value but for a top bit; and otherwise random values.
+// bit; one value but for a top bit; one value but for a top bit alone; and otherwise random values.
 static void draw_values(Trial *trial, const Variant *variant, int warp, uint64_t *values) {
   Type type = variant->type;
   uint64_t common = draw_value(trial, type) | 1;
@@ -39,7 +39,8 @@ static void draw_values(Trial *trial, const Variant *variant, int warp, uint64_t
                          lane == odd_one ? zero : common,
                          lane == odd_one ? zero ^ top_bit : zero,
                          common ^ flip,
-                         lane == odd_one ? common ^ top_bit : common};
+                         lane == odd_one ? common ^ top_bit : common,
+                         lane == odd_one ? zero ^ top_bit : common};
     values[lane] = warp < (int)COUNT_OF(styles) && !is_shuffle(variant->operation) ? styles[warp] : random;
   }
 }
