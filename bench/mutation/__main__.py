@@ -94,23 +94,29 @@ def classify(target: Target, mutant: Mutant, verdicts: set[Verdict], equivalents
         return "caught"
     case, facts = target.cases[0].case, target.assembly.facts(mutant)
     change = f"{target.assembly.original(mutant)} => {mutant.replacement}"
-    if verdicts == {Verdict.PASS} and any(rule.covers(case, mutant.kind, change, facts) for rule in equivalents):
-        return "equivalent"
+    listed = {rule.outcome for rule in equivalents if rule.covers(case, mutant.kind, change, facts)}
+    if verdicts == {Verdict.PASS} and listed:
+        return "equivalent" if "equivalent" in listed else "within error"
     outcome = "survived" if verdicts == {Verdict.PASS} else "unresolved"
     print(f"{outcome}: {case} [{target.config.id}] {mutant.kind}: {change}", flush=True)
     return outcome
 
 
 def print_tally(tallies: dict[str, Counter[str]]) -> float:
-    """Returns the share caught of those that can be."""
-    outcomes = ("caught", "equivalent", "survived", "unresolved")
+    """Returns the share caught of those that are wrong programs."""
+    outcomes = ("caught", "equivalent", "within error", "survived", "unresolved")
     total = sum(tallies.values(), Counter[str]())
-    print(f"\n{'':16}", *(f"{outcome:>11}" for outcome in outcomes))
+    print(f"\n{'':16}", *(f"{outcome:>12}" for outcome in outcomes))
     for kind, tally in [*sorted(tallies.items()), ("all", total)]:
-        print(f"{kind:16}", *(f"{tally[outcome]:11}" for outcome in outcomes))
-    share = total["caught"] / (total.total() - total["equivalent"])
-    print(f"\nCaught: {total['caught'] / total.total():.1%} of {total.total()}; {share:.1%} with equivalents left out")
-    return share
+        print(f"{kind:16}", *(f"{tally[outcome]:12}" for outcome in outcomes))
+    caught, everything = total["caught"], total.total()
+    distinct = everything - total["equivalent"]
+    wrong = distinct - total["within error"]
+    print(f"\nCaught: {caught / everything:.1%} of all {everything}")
+    print(f"        {caught / distinct:.1%} of the {distinct} that are not equivalent")
+    if wrong != distinct:
+        print(f"        {caught / wrong:.1%} of the {wrong} that are not within the documented error either")
+    return caught / wrong
 
 
 def main() -> int:
@@ -136,4 +142,5 @@ def main() -> int:
     return int(not tallies or 100 * print_tally(tallies) < arguments.goal)
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

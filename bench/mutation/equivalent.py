@@ -2,15 +2,17 @@
 
 import re
 from pathlib import Path
+from typing import Literal
 
 from warpcheck.files import Table, read_toml
 
 
 class Equivalent(Table):
-    change: re.Pattern[str]  # searched in "ORIGINAL => REPLACEMENT"
+    change: re.Pattern[str] = re.compile("")  # searched in "ORIGINAL => REPLACEMENT"
     cases: re.Pattern[str] = re.compile("")
     kind: str | None = None
     fact: str | None = None  # from Assembly.facts()
+    outcome: Literal["equivalent", "within error"] = "equivalent"  # the latter may change a result, as far as allowed
     reason: str
 
     def covers(self, case: str, kind: str, change: str, facts: set[str]) -> bool:

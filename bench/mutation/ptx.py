@@ -1,17 +1,17 @@
 """An emitted PTX file, cut into functions and instructions."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from mutation.mutant import Mutant, reachable_functions
-from mutation.ptx_operators import Instruction, damages
+from mutation.ptx_facts import FunctionFacts
+from mutation.ptx_instruction import NAME, Instruction
+from mutation.ptx_operators import damages
 
 _HEADER = re.compile(r"^(?:\.\w+\s+)*\.(entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{", re.MULTILINE)
 _STATEMENT = re.compile(r"(?<=[;{}:\n])\s*(?:[\w$]+:(?!:)\s*)?((?:@!?[%\w]+\s+)?)([a-z][\w.:]*(?:\s[^;]*)?);")
-_NAME = re.compile(r"[%\w$]+(?:\.[xyz])?")
-_GEOMETRY = re.compile(r"%(n?tid|n?ctaid|laneid|n?clusterid|cluster_n?cta(id|rank))(\.[xyz])?")
-_PLAIN_ARITHMETIC = {"mov", "add", "mul", "mad", "shl", "shr", "and", "or", "xor", "div", "rem", "bfe", "bfi", "cvt"}
+_SHARED_VARIABLE = re.compile(r"(?<!\S)\.shared\s+(?:\.\w+\s+|\d+\s+)+([\w$]+)")
 
 
 def _end_of_body(text: str, start: int) -> int:
@@ -23,11 +23,17 @@ def _end_of_body(text: str, start: int) -> int:
     raise ValueError("a function has no end")
 
 
+@cache  # most statements occur in many kernels
+def _damages_of(statement: str) -> list[tuple[str, str]]:
+    return list(damages(Instruction.parse(statement)))
+
+
 class PtxFile:
     def __init__(self, text: str) -> None:
         text = re.sub(r"//.*|^\s*\.(loc|pragma)\s.*", "", text, flags=re.MULTILINE)
         self._parts: list[tuple[str | None, str]] = []  # functions by name, and what lies between them
         self._kernels = set()
+        self._shared_variables = set(_SHARED_VARIABLE.findall(text))
         done = 0
         for header in _HEADER.finditer(text):
             end = _end_of_body(text, header.end())
@@ -46,11 +52,11 @@ class PtxFile:
 
     def mutants(self, function: str) -> Iterator[Mutant]:
         for statement in self._statements(function):
-            for kind, text in damages(Instruction.parse(statement[2])):
+            for kind, text in _damages_of(statement[2]):
                 yield Mutant(function, statement.start(1), statement.end(), kind, text and statement[1] + text)
 
     def reachable(self, kernel: str) -> set[str]:
-        return reachable_functions(kernel, self._mentions, _NAME) & self._functions.keys()
+        return reachable_functions(kernel, self._mentions, NAME) & self._functions.keys()
 
     def original(self, mutant: Mutant) -> str:
         return " ".join(self._functions[mutant.function][mutant.start : mutant.end].split())
@@ -62,31 +68,13 @@ class PtxFile:
             if name not in self._kernels or name in kernels
         )
 
-    def _indices(self, function: str) -> set[str]:
-        """The registers that are only ever made from the thread's place and small constants, with no subtraction."""
-        definitions = defaultdict(list)
-        for statement in self._statements(function):
-            instruction = Instruction.parse(statement[2])
-            for register in _NAME.findall("".join(instruction.operands[:1]).partition("[")[0]):
-                definitions[register].append(instruction)
-        indices = set(definitions)
-        while outsiders := {r for r in indices if not all(_keeps_index(made, indices) for made in definitions[r])}:
-            indices -= outsiders
-        return indices
-
     def facts(self, mutant: Mutant) -> set[str]:
-        instruction = Instruction.parse(re.sub(r"^@\S+ |;$", "", self.original(mutant)))
-        indices = self._indices(mutant.function)
-        sources = instruction.operands[1:]
-        return {"indices"} if sources and all(_is_index(source, indices) for source in sources) else set()
-
-
-def _is_index(operand: str, indices: set[str]) -> bool:
-    return operand in indices or bool(_GEOMETRY.fullmatch(operand)) or (operand.isdecimal() and int(operand) < 1 << 16)
-
-
-def _keeps_index(instruction: Instruction, indices: set[str]) -> bool:
-    opcode, sources = instruction.words[0], instruction.operands[1:]
-    if opcode == "and" and any(re.fullmatch(r"-?\d+", source) for source in sources):  # a mask only clears bits
-        return any(_is_index(source, indices) for source in sources)
-    return opcode in _PLAIN_ARITHMETIC and all(_is_index(source, indices) for source in sources)
+        if not mutant.replacement:
+            return set()
+        statements = list(self._statements(mutant.function))
+        guards = {name for statement in statements for name in NAME.findall(statement[1])}
+        known = FunctionFacts([Instruction.parse(each[2]) for each in statements], guards, self._shared_variables)
+        old, new = (
+            Instruction.parse(re.sub(r"^@\S+\s+|;$", "", text)) for text in (self.original(mutant), mutant.replacement)
+        )
+        return known.of(mutant.kind, old, new)

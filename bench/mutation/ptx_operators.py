@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
+
+from mutation.ptx_instruction import Instruction, literal
 
 
 def both_ways(text: str) -> dict[str, str]:
@@ -23,8 +25,9 @@ DROPPED_MODIFIERS = {"trans", "sat", "satfinite", "relu"}
 OTHER_ROUNDING = both_ways("rn/rz rm/rp rni/rzi rmi/rpi") | {"rna": "rz"}
 OTHER_FLOAT = both_ways("f16/bf16 f16x2/bf16x2 e4m3/e5m2 e4m3x2/e5m2x2 e2m3/e3m2 e2m3x2/e3m2x2")
 
+MATRIX_PRODUCT = re.compile(r"mma\.|wmma\.mma|wgmma\.mma")
 SIGN_MATTERS = re.compile(
-    r"(div|rem|shr|bfe|bfind|sad|szext|dp[24]a|v(add|sub|abs|avrg|min|max|set|mad|shr)\w*)\.|mma\.|wmma\.mma|wgmma\.mma"
+    r"(div|rem|shr|bfe|bfind|sad|szext|dp[24]a|v(add|sub|abs|avrg|min|max|set|mad|shr)\w*)\."
     r"|(.*\.)?(min|max)\.|(mul|mad)\w*\.(hi|wide)|setp?\.[lg][te]\."
 )
 # The two operands that may change places with no effect, counted from the first source.
@@ -36,35 +39,9 @@ BARRIER = re.compile(r"bar\.|barrier\.|cp\.async\.(bulk\.)?wait|wgmma\.wait_grou
 STORE = re.compile(r"(st|red|stmatrix|wmma\.store)\.")
 NOT_ARITHMETIC = re.compile(r"call|bra|brx|ld\.|st\.")
 
-INTEGER = re.compile(r"-?(0x[0-9a-fA-F]+|\d+)U?")
 FLOAT = re.compile(r"0[fd]([0-9a-fA-F]{8}|[0-9a-fA-F]{16})")
 OFFSET = re.compile(r"(\[%\w+\s*\+\s*)(-?\d+)(\])")
 WIDEST_ACCESS = 16  # a smaller step would be caught as misaligned, whatever the suite's inputs
-
-
-@dataclass(frozen=True)
-class Instruction:
-    words: tuple[str, ...]  # the opcode, then its modifiers
-    operands: tuple[str, ...]
-
-    @classmethod
-    def parse(cls, text: str) -> "Instruction":
-        mnemonic, *rest = text.split(None, 1)
-        operands = re.findall(r"(?:\{[^}]*\}|\[[^]]*\]|\([^)]*\)|[^,])+", "".join(rest))
-        return cls(tuple(mnemonic.split(".")), tuple(" ".join(operand.split()) for operand in operands))
-
-    @property
-    def mnemonic(self) -> str:
-        return ".".join(self.words)
-
-    def __str__(self) -> str:
-        return f"{self.mnemonic} {', '.join(self.operands)}".strip()
-
-    def with_word(self, index: int, *words: str) -> "Instruction":
-        return replace(self, words=(*self.words[:index], *words, *self.words[index + 1 :]))
-
-    def with_operand(self, index: int, operand: str) -> "Instruction":
-        return replace(self, operands=(*self.operands[:index], operand, *self.operands[index + 1 :]))
 
 
 def _substituted(instruction: Instruction, table: dict[str, str]) -> Iterator[Instruction]:
@@ -90,6 +67,8 @@ def _flips_of_sign(instruction: Instruction) -> Iterator[int]:
             yield from integers
         elif integers and widths[0] > widths[1]:
             yield integers[1]
+    elif MATRIX_PRODUCT.match(instruction.mnemonic):  # ptxas takes a .u32 accumulator, but the manual has none
+        yield from (i for i in integers if instruction.words[i] != "s32")
     elif SIGN_MATTERS.match(instruction.mnemonic):
         yield from integers[1:] if instruction.words[0].startswith("v") else integers
 
@@ -116,8 +95,8 @@ def _swaps(instruction: Instruction) -> Iterator[Instruction]:
 
 def _constants(instruction: Instruction) -> Iterator[Instruction]:
     for index, operand in enumerate(instruction.operands):
-        if INTEGER.fullmatch(operand):
-            yield instruction.with_operand(index, str(int(operand.rstrip("U"), 0) ^ 1))
+        if (number := literal(operand)) is not None:
+            yield instruction.with_operand(index, str(number ^ 1))
         elif found := FLOAT.fullmatch(operand):
             digits = len(found[1])
             top_of_exponent = 1 << (4 * digits - 2)
