@@ -110,7 +110,6 @@ _UNSIGNED: dict[str, Callable[..., Value]] = {
     "rem": lambda a, b: Value.between(0, min(a.high, b.high - 1)) if b.low else ANYTHING,
     "min": lambda a, b: Value.between(min(a.low, b.low), min(a.high, b.high)),
     "max": lambda a, b: Value.between(max(a.low, b.low), max(a.high, b.high)),
-    "bfe": lambda a, _, length: Value.between(0, min(a.high, mask(min(length.high, 64)))),
 }
 
 
@@ -148,6 +147,8 @@ class Values:
             value = _WRAPPING[operation](*self.sources(instruction))
         elif operation in _UNSIGNED and (not instruction.is_signed or self.never_negative(instruction)):
             value = _UNSIGNED[operation](*self.sources(instruction))
+        elif operation == "bfe" and not instruction.is_signed:
+            value = Value.of_bits(mask(min(self.sources(instruction)[2].high, 64)))
         else:
             value = ANYTHING
         value = value.wrapped(width)
