@@ -16,6 +16,11 @@ static void test_bounds(void) {
   CHECK_FAULT("out-of-bounds read", ".shared .u32 s;", .body = "cvta.shared.u64 %rd0, s; ld.global.u32 %r0, [%rd0];");
   CHECK_FAULT("read-only", ".const .u32 c;", .body = "cvta.const.u64 %rd0, c; st.u32 [%rd0], 1;");
   CHECK_FAULT("read-only", .body = "cvta.param.u64 %rd0, k_out; st.u32 [%rd0], 1;");
+#define THREE_WORDS ".global .align 16 .u32 g[3] = {1, 2, 3};"
+#define LOAD_FOUR "ld.global.v4.u32 {%r1, %r2, %r0, %r3}, [g];"
+  CHECK_WORDS(32, 3, THREE_WORDS, .body = ".pragma \"used_bytes_mask 0xfff\";" LOAD_FOUR STORE_R0);
+  CHECK_FAULT("out-of-bounds read of 16", THREE_WORDS,
+              .body = ".pragma \"used_bytes_mask 0xfff\";" LOAD_FOUR LOAD_FOUR);
   CHECK_WORDS(1, 7,
               .body = "setp.ne.u32 %p0, %t, 0; @%p0 ret; st.global.u32 [%out], 7;"
                       "st.global.v8.b32 [%out], {_, _, _, _, _, _, _, _};");

@@ -10,6 +10,7 @@ typedef struct {
   Ordering ordering;
   unsigned element_count, element_bytes;
   bool is_wide;
+  bool has_unused_tail; // which `access` leaves out
   void (*gather)(uint64_t *restrict values, uint8_t *const *restrict bytes, size_t offset);
   void (*scatter)(uint8_t *const *bytes, size_t offset, const uint64_t *values, LaneMask);
 } Transfer;
@@ -38,12 +39,18 @@ static PtxOperand element_operand(const Transfer *transfer, const PtxOperand *op
   return element ? upper_half(*operands) : *operands;
 }
 
+static void pad_loads(size_t used, uint8_t *bytes[WARP_SIZE], uint8_t padded[WARP_SIZE][MAX_TRANSFER_BYTES]) {
+  memset(padded, UNINITIALIZED_BYTE, WARP_SIZE * sizeof *padded);
+  FOR_ALL_LANES(lane) bytes[lane] = memcpy(padded[lane], bytes[lane], used);
+}
+
 static void run_load(Warp *warp, const Instruction *instruction) {
   const Transfer *transfer = instruction->details;
   Row addresses, values;
-  uint8_t *bytes[WARP_SIZE];
+  uint8_t *bytes[WARP_SIZE], padded[WARP_SIZE][MAX_TRANSFER_BYTES];
   read_addresses(warp, &instruction->operands[transfer->is_wide ? 1 : transfer->element_count], addresses);
   access_lanes(warp, &transfer->access, addresses, bytes);
+  if (transfer->has_unused_tail) pad_loads(transfer->access.size, bytes, padded);
   for (unsigned i = 0; i < transfer->element_count; i++) {
     PtxOperand destination = element_operand(transfer, instruction->operands, i);
     transfer->gather(values, bytes, i * transfer->element_bytes);
@@ -152,8 +159,20 @@ static Transfer *take_transfer(Decoder *decoder, bool writes) {
   return transfer;
 }
 
+// A compiler widens an aligned load past the end of its object, and says so with the pragma used_bytes_mask.
+static void leave_out_unused_tail(Transfer *transfer, uint32_t used_bytes) {
+  Access *access = &transfer->access;
+  uint32_t used_size = used_bytes ? 32U - __builtin_clz(used_bytes) : access->size;
+  transfer->has_unused_tail = used_size < access->size && !access->strong;
+  if (!transfer->has_unused_tail) return;
+  if (!access->alignment) access->alignment = access->size;
+  access->size = used_size;
+}
+
 static Handler *decode_load(Decoder *decoder) {
-  if (take_transfer(decoder, false)->access.space == SPACE_GLOBAL) take_modifier(decoder, "nc");
+  Transfer *transfer = take_transfer(decoder, false);
+  leave_out_unused_tail(transfer, decoder->state->parser->used_bytes);
+  if (transfer->access.space == SPACE_GLOBAL) take_modifier(decoder, "nc");
   take_choice(decoder, "L2::64B|L2::128B|L2::256B", 0);
   return run_load;
 }

@@ -88,6 +88,14 @@ static void parse_instruction_or_label(BodyParser *parser) {
   }
   parse_statement(parser, name);
   decode_statement(parser, instruction);
+  parser->used_bytes = 0;
+}
+
+static void parse_pragma(BodyParser *parser) {
+  static const char prefix[] = "\"used_bytes_mask ";
+  const char *text = parser->lexer.token.text.start;
+  if (strncmp(text, prefix, strlen(prefix)) == 0) parser->used_bytes = strtoul(text + strlen(prefix), NULL, 0);
+  skip_statement(&parser->lexer);
 }
 
 static void parse_body(BodyParser *parser) {
@@ -99,7 +107,9 @@ static void parse_body(BodyParser *parser) {
       close_scope(parser);
     else if (at_token(lexer, ".loc") || at_token(lexer, ".file"))
       skip_line(lexer);
-    else if (at_token(lexer, ".pragma") || at_token(lexer, ";"))
+    else if (accept_token(lexer, ".pragma"))
+      parse_pragma(parser);
+    else if (at_token(lexer, ";"))
       skip_statement(lexer);
     else if (lexer->token.kind == TOKEN_DIRECTIVE)
       parse_local_declaration(parser);

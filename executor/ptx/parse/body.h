@@ -79,6 +79,7 @@ typedef struct {
   VECTOR(Instruction) instructions;
   VECTOR(Flow) flows; // one for each instruction
   Statement statement;
+  uint32_t used_bytes; // the mask of a pragma, for the next instruction; otherwise 0
 } BodyParser;
 
 // The innermost symbol of that name, or NULL. For one of a range of registers, `*index` is its number.
