@@ -47,7 +47,7 @@ def _records(folder: Path, config: Config, entries: Iterable[Entry], issues: Iss
         else:
             yield "settled", entry.case, entry.verdict, entry.stage, entry.detail
         for issue in issues.of(config, entry.case):
-            yield "issue", issue.id, issue.verdict, issue.stage, issue.on, issue.signature
+            yield "issue", issue.id, issue.verdict, issue.stage, issue.on, issue.signature, int(issue.may_pass)
 
 
 def write_plan(path: Path, work: Iterable[tuple[Config, Iterable[Entry]]], issues: IssueIndex) -> None:

@@ -34,7 +34,7 @@ const KnownIssue *apply_known_issues(const PlanCase *planned, Outcome *outcome) 
       outcome->verdict = VERDICT_XFAIL;
       return issue;
     }
-    if (is_gone(issue, outcome)) {
+    if (!issue->may_pass && is_gone(issue, outcome)) {
       conclude(outcome, VERDICT_XPASS, STAGE_NONE, "known issue %s no longer shows: narrow or withdraw it", issue->id);
       return issue;
     }

@@ -106,8 +106,12 @@ static void read_xfail(Reader *reader, char **fields) {
 
 static void read_issue(Reader *reader, char **fields) {
   if (!reader->plan.cases.count) damaged(reader, "a known issue has no case");
-  KnownIssue issue = {fields[0], index_of(reader, fields[1], verdict_names, VERDICT_COUNT),
-                      index_of(reader, fields[2], stage_names, STAGE_COUNT), fields[3], fields[4]};
+  KnownIssue issue = {fields[0],
+                      index_of(reader, fields[1], verdict_names, VERDICT_COUNT),
+                      index_of(reader, fields[2], stage_names, STAGE_COUNT),
+                      fields[3],
+                      fields[4],
+                      *fields[5] == '1'};
   PUSH(reader->plan.cases.items[reader->plan.cases.count - 1].issues, issue);
 }
 
@@ -122,7 +126,7 @@ static const struct {
   void (*read)(Reader *, char **fields);
 } records[] = {
     {"config", 5, read_config},   {"code", 4, read_code},   {"run", 1, read_run}, {"build", 2, read_build},
-    {"settled", 4, read_settled}, {"issue", 5, read_issue}, {"end", 0, read_end}, {"program", 6, read_program},
+    {"settled", 4, read_settled}, {"issue", 6, read_issue}, {"end", 0, read_end}, {"program", 6, read_program},
     {"check", 2, read_check},     {"xfail", 0, read_xfail},
 };
 

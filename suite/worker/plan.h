@@ -9,7 +9,7 @@
 //   program CASE COMMAND CODE REFERENCE RUNTIME SECONDS   a whole program: see PlanProgram
 //   check KERNEL INSTRUCTION                     a CHECK-CODE line of the program before it
 //   xfail                                        that program is expected to fail
-//   issue ID VERDICT STAGE ON SIGNATURE          a known issue of the case before it
+//   issue ID VERDICT STAGE ON SIGNATURE MAY_PASS a known issue of the case before it
 //   end                                          without it, the plan was cut short
 #pragma once
 
@@ -32,6 +32,7 @@ typedef struct {
   Stage stage;
   const char *on;        // "cpu", "gpu", or empty for both
   const char *signature; // a POSIX extended regular expression
+  bool may_pass;
 } KnownIssue;
 
 typedef struct {

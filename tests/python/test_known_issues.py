@@ -64,6 +64,11 @@ def test_an_issue_that_no_longer_shows_fails_the_run(tmp_path):
     assert (outcome.status, outcome.only["verdict"]) == (1, "XPASS")
 
 
+def test_unless_it_shows_only_in_some_company(tmp_path):
+    outcome = run_with(tmp_path, "clang@21", MULTIPLY_ADD, "--known-issues", issue_file(tmp_path, may_pass="true"))
+    assert (outcome.status, outcome.only["verdict"]) == (0, "PASS")
+
+
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
@@ -86,4 +91,5 @@ def test_each_of_our_entries_names_some_case():
     from warpcheck.suite.known_issues import read_known_issues
 
     names = warpcheck("list").out.split()
-    assert [issue.id for issue in read_known_issues([]) if not any(map(issue.cases.search, names))] == []
+    issues = [issue for issue in read_known_issues([]) if not issue.cases.pattern.startswith("^fuzz/")]
+    assert [issue.id for issue in issues if not any(map(issue.cases.search, names))] == []

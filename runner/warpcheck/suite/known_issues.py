@@ -41,6 +41,7 @@ class KnownIssue(Condition):
     verdict: Literal["FAIL", "DISABLED", "TIMEOUT"]
     stage: Stage
     signature: Annotated[str, Field(min_length=1), AfterValidator(_check_posix)]
+    may_pass: bool = False  # it shows only in some company, so a pass is no XPASS
     reason: str
     link: str | None = None
 
