@@ -1,4 +1,4 @@
-"""Writes expected/h100-digests.txt from the results of an sm_90a bundle that ran on an H100.
+"""Writes expected/h100-digests.txt from the sm_90a results of a bundle that ran on an H100.
 
 Usage: .venv/bin/python scripts/record_digests.py RESULTS.json... > expected/h100-digests.txt
 """
@@ -12,10 +12,10 @@ NO_OUTPUT = "0" * 16  # every element is approximate, in a way that nobody has p
 
 
 def main() -> None:
-    digests: dict[str, str] = {}
+    digests: dict[str, str | None] = {}
     for path in sys.argv[1:]:
         for result in read_results(Path(path)).results:
-            if result.verdict != Verdict.PASS or not result.digest or result.digest == NO_OUTPUT:
+            if "sm_90a" not in result.config or result.digest in (None, NO_OUTPUT) or result.verdict != Verdict.PASS:
                 continue
             if "H100" not in (result.ran_on or ""):
                 sys.exit(f"{path}: {result.case} ran on {result.ran_on}, not on an H100")
