@@ -14,7 +14,7 @@ each_file() {
 
 case $1 in
 clang-format) each_file 'c|h|cu|cuh|def' clang-format --dry-run --Werror ;;
-clang-tidy) each_file 'c' -n 16 clang-tidy -p "$2" --quiet ;;
+clang-tidy) each_file 'c' -n 1 clang-tidy -p "$2" --quiet ;; # singly, or a folder's own settings leak
 ruff) ruff check . && ruff format --check . ;;
 mypy) mypy ;;
 shellcheck) each_file 'sh|sh.in' shellcheck .ci/run ;;
