@@ -15,7 +15,7 @@ from warpcheck.building.identity import file_digest
 from warpcheck.files import replacing
 from warpcheck.paths import DATA, cache_folder
 
-SIZE_LIMIT = 2 << 30
+SIZE_LIMIT = 5 << 30  # `full` takes about 2 GiB
 
 Digests = Mapping[str, str | None]  # by path
 
