@@ -104,6 +104,7 @@ def test_so_is_one_that_knows_none_of_the_architectures(tmp_path):
         (["--arch", "sm_81"], "unknown architecture 'sm_81'"),
         (["--flags", "O2+werorr"], "did you mean 'werror'"),
         (["--matrix", "quik"], "did you mean 'quick'"),
+        (["--matrix", "/dev/null"], "is empty"),
         (["--filer", "x"], "did you mean '--filter'"),
         (["--filter", "("], "no regular expression"),
         (["--compiler", "clnag@19"], "did you mean 'clang'"),

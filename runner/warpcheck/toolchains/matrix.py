@@ -57,6 +57,8 @@ def _read(name: str) -> dict[str, object]:
             else unknown("matrix", name, named)
         )
     axes = read_toml(path, Matrix).model_dump(exclude_unset=True)
+    if not axes:
+        raise SetupError(f"{path} is empty: a matrix file sets at least one of {', '.join(AXES)}")
     for axis in axes.keys() & {"cuda", "cutlass", "host_compiler"}:
         axes[axis] = [_beside(path, spec) for spec in axes[axis]]
     if "compiler" in axes:
