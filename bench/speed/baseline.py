@@ -1,10 +1,11 @@
 """Writes the baseline: a CMake project that builds each kernel file, in each configuration, as a whole program.
 
-It holds the same kernels, with the same flags. Its host code only launches them: it has no inputs, references or test
+It holds the same kernels, with the same optimisation. Its host code only launches them: it has no inputs, references or test
 framework, and it is never run, all of which favours it."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from warpcheck.paths import KERNELS
@@ -57,7 +58,9 @@ def write_project(folder: Path, jobs: Sequence[KernelJob], issues: IssueIndex) -
             )
         )
         # A CMake project has one CUDA compiler, so the commands are spelled out, as llvm-test-suite's are.
-        command = job.config.program_command(["-I", KERNELS, source, "-o", target], job.file.features)
+        # The kernels are not written for a host pass, whose warnings must not stop the build.
+        lenient = replace(job.config, flags=tuple(name for name in job.config.flags if name != "werror"))
+        command = lenient.program_command(["-I", KERNELS, source, "-o", target], job.file.features)
         lines.append(f"add_custom_command(OUTPUT {target} VERBATIM COMMAND {' '.join(map(json.dumps, command))})")
         lines.append(f"add_custom_target(build_{target} ALL DEPENDS {target})")
         written.append(job)
