@@ -5,7 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import run_with, wrap
+from harness import run, run_with, wrap
 
 from warpcheck.building import cache
 from warpcheck.paths import cache_folder
@@ -71,6 +71,12 @@ def test_a_changed_header_is_seen(tmp_path, compiler):
     assert run_with(tmp_path, compiler, MULTIPLY_ADD, *flags).status == 0
     header.write_text("#define k_f32_apart k_lost\n")
     assert run_with(tmp_path, compiler, MULTIPLY_ADD, *flags).only["verdict"] == "DISABLED"
+
+
+def test_amd_builds_are_reused_too(tmp_path):
+    arguments = ["--fetch", "--compiler", "clang@21", "--arch", "gfx90a", "--on", "cpu", "--filter", MULTIPLY_ADD]
+    outcomes = [run(tmp_path, *arguments) for _ in range(2)]
+    assert (outcomes[1].status, REUSED in outcomes[1].err) == (0, True)
 
 
 def test_a_changed_variable_is_seen(tmp_path):
