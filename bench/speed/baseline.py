@@ -1,7 +1,7 @@
 """Writes the baseline: a CMake project that builds each kernel file, in each configuration, as a whole program.
 
-It holds the same kernels, with the same optimisation. Its host code only launches them: it has no inputs, references or test
-framework, and it is never run, all of which favours it."""
+It holds the same kernels, with the same optimisation. Its host code only launches them: it has no inputs,
+references or test framework, and it is never run, all of which favours it."""
 
 import json
 from collections.abc import Sequence
