@@ -34,6 +34,7 @@ void gcn_fault(const Wave *wave, const char *format, ...) {
 static void run_slice(Wave *wave) {
   GcnModule *module = wave->machine->module;
   for (unsigned left = SLICE_INSTRUCTIONS; left && wave->state == WAVE_RUNNING; left--) {
+    if (!--wave->machine->steps_left) gcn_unresolved(module, "the launch has reached its step limit");
     Statement *statement = &module->code.items[wave->next++];
     if (!statement->name) gcn_fault(wave, "the code runs off the end of its function");
     if (!statement->decoded) statement->decoded = gcn_decode(module, statement);
@@ -127,7 +128,8 @@ static ExecStatus try_grid(Machine *machine) {
 }
 
 ExecStatus gcn_launch(GcnModule *module, const Symbol *entry, const Launch *launch) {
-  Machine machine = {.module = module, .entry = entry, .launch = launch};
+  Machine machine = {
+      .module = module, .entry = entry, .launch = launch, .steps_left = module->executor->base.step_limit};
   module->launches++;
   ExecStatus status = try_grid(&machine);
   forget_races(&machine);

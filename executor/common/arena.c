@@ -1,5 +1,7 @@
 #include "executor/common/arena.h"
 
+#include "executor/common/sanitizer.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,15 +10,18 @@ enum { CHUNK_BYTES = 1 << 15, CACHE_LINE = 64 };
 
 void *arena_allocate(Arena *arena, size_t size) {
   size_t alignment = size >= CACHE_LINE ? CACHE_LINE : _Alignof(max_align_t);
-  if (size + alignment > arena->left) {
-    arena->left = size + alignment > CHUNK_BYTES ? size + alignment : CHUNK_BYTES;
+  size_t needed = alignment + size + RED_ZONE_BYTES;
+  if (needed > arena->left) {
+    arena->left = needed > CHUNK_BYTES ? needed : CHUNK_BYTES;
     arena->next = reallocate(NULL, arena->left, 1);
+    FORBID_BYTES(arena->next, arena->left);
     PUSH(arena->chunks, arena->next);
   }
   size_t padding = -(uintptr_t)arena->next & (alignment - 1);
   uint8_t *block = arena->next + padding;
-  arena->next = block + size;
-  arena->left -= padding + size;
+  arena->next = block + size + RED_ZONE_BYTES;
+  arena->left -= padding + size + RED_ZONE_BYTES;
+  ALLOW_BYTES(block, size);
   return memset(block, 0, size);
 }
 

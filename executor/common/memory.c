@@ -1,5 +1,7 @@
 #include "executor/common/memory.h"
 
+#include "executor/common/sanitizer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,9 +31,10 @@ static void insert(RegionTable *table, Region region) {
 DeviceAddress allocate_region(RegionTable *table, size_t size, size_t alignment) {
   if (size > MAX_ALLOCATED_BYTES - table->allocated_bytes) return 0;
   if (alignment < MINIMUM_ALIGNMENT) alignment = MINIMUM_ALIGNMENT;
-  void *bytes = aligned_alloc(alignment, align_up(size + GAP_BYTES, alignment));
+  uint8_t *bytes = aligned_alloc(alignment, align_up(size + GAP_BYTES, alignment));
   if (!bytes) return 0;
   memset(bytes, UNINITIALIZED_BYTE, size);
+  FORBID_BYTES(bytes + size, GAP_BYTES);
   table->allocated_bytes += size;
   insert(table, (Region){.start = (uintptr_t)bytes, .size = size, .owned = true});
   return (uintptr_t)bytes;

@@ -3,12 +3,11 @@
 #pragma once
 
 #include "executor/executor.h"
+#include "executor/limits.h"
 
 // What uninitialised registers and memory hold: no valid address, and large and finite as any floating-point type.
 enum { UNINITIALIZED_BYTE = 0x5d };
 #define UNINITIALIZED_BITS (UINT64_C(0x0101010101010101) * UNINITIALIZED_BYTE)
-
-#define MAX_ALLOCATED_BYTES (UINT64_C(16) << 30)
 
 typedef struct {
   DeviceAddress start;

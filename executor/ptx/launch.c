@@ -117,7 +117,7 @@ static ExecStatus run_until_failure(Machine *machine) {
 ExecStatus launch_kernel(PtxExecutor *executor, PtxModule *module, Function *kernel, const Launch *launch) {
   static ExecStatus (*const steps[])(Machine *, const Launch *) = {set_block, set_cluster, set_parameters,
                                                                    set_shared_memory};
-  Machine machine = {.executor = executor, .module = module, .kernel = kernel};
+  Machine machine = {.executor = executor, .module = module, .kernel = kernel, .steps_left = executor->base.step_limit};
   executor->launch_count++;
   ExecStatus status = prepare_code(&machine, kernel);
   for (size_t i = 0; i < COUNT_OF(steps) && status == EXEC_OK; i++) status = steps[i](&machine, launch);

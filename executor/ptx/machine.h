@@ -16,7 +16,6 @@ enum {
   MAX_RESIDENT_WARPS = 132 * 64, // as on an H100
   BARRIER_COUNT = 16,
 };
-#define MAX_WORKING_BYTES (UINT64_C(2) << 30) // registers, stacks and shared memory of all running blocks
 
 // Where shared and local memory appear among generic addresses. No host address is this high.
 #define SHARED_WINDOW UINT64_C(0x0100000000000000)
@@ -145,6 +144,7 @@ typedef struct Machine {
   size_t working_bytes;
   uint64_t changes; // counts writes that other threads could see
   uint64_t clock, clock_readings;
+  uint64_t steps_left;
 
   void *on_failure; // a jmp_buf
   ExecStatus status;
@@ -155,6 +155,10 @@ static inline Dim3 unflatten(uint64_t index, Dim3 size) {
   return (Dim3){index % size.x, index / size.x % size.y, index / size.x / size.y};
 }
 static inline Machine *machine_of(const Warp *warp) { return warp->block->machine; }
+// For each loop iteration and call. With no step_limit, the count wraps around and never ends.
+static inline void count_step(Warp *warp) {
+  if (!--machine_of(warp)->steps_left) warp_unresolved(warp, "the launch has reached its step limit");
+}
 
 // launch.c
 ExecStatus launch_kernel(PtxExecutor *, PtxModule *, Function *kernel, const Launch *);

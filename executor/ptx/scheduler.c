@@ -34,7 +34,9 @@ void divert(Warp *warp, Path path) {
   add_path(state, path);
 }
 
-static bool turn_is_over(WarpState *state) {
+static bool turn_is_over(Warp *warp) {
+  WarpState *state = warp->state;
+  count_step(warp);
   state->turn_left -= !state->polled ? 1 : state->path_count ? POLLING_COST : POLLING_COST * 2;
   state->polled = false;
   if (state->turn_left > 0) return false;
@@ -44,7 +46,7 @@ static bool turn_is_over(WarpState *state) {
 
 void jump(Warp *warp, LaneMask lanes, const Instruction *target) {
   WarpState *state = warp->state;
-  bool yields = target->rank <= warp->instruction->rank && turn_is_over(state);
+  bool yields = target->rank <= warp->instruction->rank && turn_is_over(warp);
   if (lanes == state->running.lanes && !yields)
     state->running.next = target;
   else

@@ -86,6 +86,7 @@ static void call_function(Warp *warp, const Call *call, Function *callee, LaneMa
   if (callee->is_kernel || !slots_match(call->arguments, callee->parameters) ||
       !slots_match(call->results, callee->results))
     warp_fault(warp, __builtin_ctz(lanes), "the call does not match the signature of %.*s", TEXT_ARGUMENTS(name));
+  count_step(warp);
   Frame *caller = warp->state->running.frame;
   Frame *frame = enter_frame(warp, caller, warp->instruction, callee, lanes);
   for (size_t i = 0; i < call->arguments.count; i++)
