@@ -31,6 +31,9 @@ static void test_alignment(void) {
   CHECK_FAULT("misaligned read of 4 bytes at offset 2", .body = "ld.global.u32 %r0, [%out+2];");
   CHECK_FAULT("misaligned write of 8 bytes at offset 4", .body = "st.global.v2.u32 [%mine], {%t, %t};");
   CHECK_FAULT("misaligned", .body = "atom.global.add.u64 %rd0, [%out+4], 1;");
+  CHECK_FAULT("misaligned write of 2 bytes at offset 1 of a call's", .body = ".param .b8 x[7]; st.param.b16 [x+1], 1;");
+  CHECK_FAULT("misaligned read of 4 bytes at offset 3", .body = ".param .b8 odd, x[7]; ld.param.b32 %r0, [x+3];");
+  CHECK_WORDS(32, t, .body = ".param .b8 odd, x[8]; st.param.b32 [x+4], %t; ld.param.b32 %r0, [x+4];" STORE_R0);
 }
 
 static void test_poison(void) {

@@ -10,7 +10,8 @@ typedef struct {
   Ordering ordering;
   unsigned element_count, element_bytes;
   bool is_wide;
-  bool has_unused_tail; // which `access` leaves out
+  bool has_unused_tail;      // which `access` leaves out
+  int64_t misaligned_offset; // within a call's parameter; otherwise 0
   void (*gather)(uint64_t *restrict values, uint8_t *const *restrict bytes, size_t offset);
   void (*scatter)(uint8_t *const *bytes, size_t offset, const uint64_t *values, LaneMask);
 } Transfer;
@@ -103,6 +104,12 @@ static void run_store(Warp *warp, const Instruction *instruction) {
   }
 }
 
+static void run_misaligned(Warp *warp, const Instruction *instruction) {
+  const Transfer *transfer = instruction->details;
+  warp_fault(warp, ANY_LANE, "misaligned %s of %u bytes at offset %jd of a call's parameter",
+             transfer->access.writes ? "write" : "read", transfer->access.size, (intmax_t)transfer->misaligned_offset);
+}
+
 unsigned take_vector_length(Decoder *decoder) { return 1U << (1 + take_choice(decoder, "v2|v4|v8", -1)); }
 
 void take_cache_policy(Decoder *decoder) {
@@ -117,6 +124,14 @@ static void choose_movers(Transfer *transfer, bool is_signed) {
   } movers[] = {MOVERS(8), MOVERS(16), MOVERS(32), MOVERS(64)};
   transfer->gather = movers[__builtin_ctz(transfer->element_bytes)].gather[is_signed];
   transfer->scatter = movers[__builtin_ctz(transfer->element_bytes)].scatter;
+}
+
+// ptxas turns a call's parameters into registers, so where one lies does not matter. The offset within it must still
+// be aligned, as for any access (PTX ISA 5.4.5): otherwise ptxas may lose bytes.
+static void check_parameter_offset(Transfer *transfer, const Term *address) {
+  if (!address || !address->symbol || address->symbol->kind != SYMBOL_IN_FRAME) return;
+  transfer->access.alignment = 1;
+  if (address->offset & (transfer->access.size - 1)) transfer->misaligned_offset = address->offset;
 }
 
 static Transfer *take_transfer(Decoder *decoder, bool writes) {
@@ -146,10 +161,7 @@ static Transfer *take_transfer(Decoder *decoder, bool writes) {
   choose_movers(transfer, ptx_type_is_signed(type));
 
   if (!writes) take_destination_vector(decoder, type, count);
-  // ptxas turns a call's parameters into registers, and nvcc counts on that for packed structures.
-  const Term *base = peek_term(decoder);
-  if (transfer->access.space == SPACE_PARAM && base && base->symbol && base->symbol->kind == SYMBOL_IN_FRAME)
-    transfer->access.alignment = 1;
+  if (transfer->access.space == SPACE_PARAM) check_parameter_offset(transfer, peek_term(decoder));
   take_address(decoder);
   if (writes && transfer->access.size == MAX_TRANSFER_BYTES)
     take_sparse_source_vector(decoder, type, count);
@@ -174,12 +186,11 @@ static Handler *decode_load(Decoder *decoder) {
   leave_out_unused_tail(transfer, decoder->state->parser->used_bytes);
   if (transfer->access.space == SPACE_GLOBAL) take_modifier(decoder, "nc");
   take_choice(decoder, "L2::64B|L2::128B|L2::256B", 0);
-  return run_load;
+  return transfer->misaligned_offset ? run_misaligned : run_load;
 }
 
 static Handler *decode_store(Decoder *decoder) {
-  take_transfer(decoder, true);
-  return run_store;
+  return take_transfer(decoder, true)->misaligned_offset ? run_misaligned : run_store;
 }
 
 const Opcode load_store_opcodes[] = {
