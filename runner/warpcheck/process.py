@@ -1,9 +1,14 @@
-"""Runs other programs, with a limit on their time and output. Ending one ends whatever it started."""
+"""Runs other programs, with a limit on their time and output. Each has a process group of its own, so that ending it
+ends whatever it started."""
 
+import math
 import os
+import select
 import signal
 import subprocess
+import tempfile
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,9 +16,11 @@ from pathlib import Path
 
 from warpcheck.errors import SetupError
 
-OUTPUT_LIMIT = 1 << 20
+OUTPUT_LIMIT = 64 << 20
 
-_running: set[int] = set()
+_TICK = 0.1  # seconds between looks at a silent child
+_GRACE = 1.0  # seconds in which a child may remove its files and end children of its own
+
 _stopping = threading.Event()
 
 
@@ -22,18 +29,50 @@ class Finished:
     status: int  # negative for a signal
     output: str
     timed_out: bool = False
+    flooded: bool = False  # it was ended for printing too much
 
 
-def _kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(leader, signal.SIGKILL)
+class Stopped(KeyboardInterrupt):
+    """What run() raises after stop_all(), with the child's output so far."""
+
+    def __init__(self, output: str = "") -> None:
+        self.output = output
 
 
 def stop_all() -> None:
-    """Ends every child, and makes each call of run(), now and later, raise KeyboardInterrupt."""
+    """Makes each call of run(), now and later, end its child and raise Stopped."""
     _stopping.set()
-    for leader in list(_running):
-        _kill_group(leader)
+
+
+def _end_group(child: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError):  # the group is empty
+        os.killpg(child.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE
+        while time.monotonic() < deadline:
+            child.poll()
+            os.killpg(child.pid, 0)
+            time.sleep(_TICK / 10)
+        os.killpg(child.pid, signal.SIGKILL)
+
+
+def _collect(child: subprocess.Popen[bytes], deadline: float, limit: float) -> tuple[bytearray, bool]:
+    """Gives the output, and whether the child ended by itself. A daemon that it started may keep the pipe open."""
+    assert child.stdout
+    output, pipe, is_open = bytearray(), select.poll(), True
+    pipe.register(child.stdout, select.POLLIN)
+    while not _stopping.is_set() and len(output) <= limit and time.monotonic() < deadline:
+        had_ended = child.poll() is not None
+        if not is_open:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(_TICK)
+                return output, True
+        elif pipe.poll(_TICK * 1000):
+            chunk = os.read(child.stdout.fileno(), 1 << 16)
+            output += chunk
+            is_open = bool(chunk)
+        elif had_ended:
+            return output, True
+    return output, False
 
 
 def run(
@@ -45,12 +84,14 @@ def run(
     limit: int | None = OUTPUT_LIMIT,
     merge_stderr: bool = True,
 ) -> Finished:
-    """Output past `limit` bytes is dropped. `environment` adds to our own."""
+    """A child that prints more than `limit` bytes is ended. `environment` adds to our own."""
+    if _stopping.is_set():
+        raise Stopped
     try:
         child = subprocess.Popen(
             command,
             cwd=cwd,
-            env={**os.environ, "LC_ALL": "C", **(environment or {})},
+            env={**os.environ, "LC_ALL": "C", "TMPDIR": tempfile.gettempdir(), **(environment or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if merge_stderr else None,
@@ -59,28 +100,14 @@ def run(
     except OSError as error:
         raise SetupError(f"cannot start {command[0]}: {error.strerror}") from None
 
-    expired = threading.Event()
-
-    def expire() -> None:
-        expired.set()
-        _kill_group(child.pid)
-
-    timer = threading.Timer(timeout or threading.TIMEOUT_MAX, expire)
-    _running.add(child.pid)
     with child:
         try:
-            assert child.stdout
-            if _stopping.is_set():
-                raise KeyboardInterrupt
-            timer.start()
-            output = child.stdout.read(limit or -1)
-            while child.stdout.read(1 << 16):
-                pass
-            child.wait()
+            output, ended = _collect(child, time.monotonic() + (timeout or math.inf), limit or math.inf)
         finally:
-            timer.cancel()
-            _kill_group(child.pid)
-            _running.discard(child.pid)
+            _end_group(child)
+    flooded = len(output) > (limit or math.inf)
+    text = (output[: 1 << 16] if flooded else output).decode(errors="backslashreplace")
     if _stopping.is_set():
-        raise KeyboardInterrupt
-    return Finished(child.returncode, output.decode(errors="replace"), expired.is_set())
+        raise Stopped(text)
+    # A child that is asked to end may do so with status 0.
+    return Finished(child.returncode if ended else -signal.SIGKILL, text, not ended and not flooded, flooded)

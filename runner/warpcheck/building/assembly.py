@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from warpcheck import process
+from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.toolchains.config import Config
 
 _PTX_FUNCTION = re.compile(
@@ -64,6 +65,6 @@ def resources(config: Config, assembly: Path) -> Iterator[tuple[str, dict[str, i
             if found := re.search(r"\.symbol:\s*(\S+)\.kd", entry):
                 yield found[1], _amounts(entry, _AMD_RESOURCES)
         return
-    said = process.run([*config.assemble_command(assembly, Path("/dev/null")), "-v"], timeout=None, limit=None).output
+    said = process.run([*config.assemble_command(assembly, Path("/dev/null")), "-v"], DEFAULT_TIMEOUT).output
     for entry in said.split("Compiling entry function '")[1:]:
         yield entry.partition("'")[0], _amounts(entry, _PTXAS_RESOURCES)

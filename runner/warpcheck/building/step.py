@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import signal
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from warpcheck import process
 from warpcheck.building import cache
+from warpcheck.building.breakdown import breakdown, machine_trouble, reports_crash
 from warpcheck.building.identity import digest_of, file_digest
 from warpcheck.building.precompiled import is_precompiled
 from warpcheck.process import Finished
@@ -20,7 +20,6 @@ DETAIL_LIMIT = 6000
 
 _WARNING = re.compile(r"\bwarning\b[^:\n]{0,20}:", re.IGNORECASE)
 _MISSING_HEADER = re.compile(r"file not found")  # no list of what was read can show that it has turned up
-_MACHINE_TROUBLE = re.compile(r"No space left on device|Disk quota exceeded|Cannot allocate memory")
 
 
 def read_depfile(path: Path) -> list[str]:
@@ -34,6 +33,7 @@ class Failure:
     verdict: Verdict
     stage: Stage
     detail: str
+    broke_down: bool = False  # the tool did, rather than refuse its input
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ class Step:
 
         started = time.time_ns()
         finished = self._execute(timeout)
-        repeatable = finished.status != -signal.SIGKILL and not _MACHINE_TROUBLE.search(finished.output)
+        failure = self._failure(finished, timeout)
+        repeatable = not failure or (failure.verdict == Verdict.FAIL and not failure.broke_down)
         files = self._files_read(started) if repeatable and not _MISSING_HEADER.search(finished.output) else None
         cache.add_to_trace(files)
         if files is not None:
@@ -121,16 +122,14 @@ class Step:
         said = finished.output.replace(f"{self.stem.parent}/", "").strip()[:DETAIL_LIMIT]
         if finished.timed_out:
             return Failure(Verdict.TIMEOUT, self.stage, f"{tool} did not end within {timeout:g} s")
-        if finished.status and _MACHINE_TROUBLE.search(said):
-            return Failure(Verdict.UNRESOLVED, self.stage, said)
-        if finished.status < 0:
-            problem = f"{tool} crashed: {signal.strsignal(-finished.status)}\n{said}"
-        elif finished.status:
-            problem = said or f"{tool} exited with status {finished.status}"
-        elif not self.output.exists() or not self.output.stat().st_size:
-            problem = f"{tool} exited with status 0, but wrote no output\n{said}"
-        elif self.warnings_are_errors and _WARNING.search(finished.output):  # some exit with 0 even so
-            problem = said
-        else:
-            return None
-        return Failure(Verdict.FAIL, self.stage, problem.strip())
+        broken = breakdown(tool, finished, self.output)
+        if trouble := machine_trouble(tool, finished, self.output, failed=bool(finished.status or broken)):
+            return Failure(Verdict.UNRESOLVED, self.stage, f"{trouble}\n{said}".strip())
+        if broken:
+            return Failure(Verdict.FAIL, self.stage, f"{broken}\n{said}".strip(), broke_down=True)
+        if finished.status:
+            detail = said or f"{tool} exited with status {finished.status}"
+            return Failure(Verdict.FAIL, self.stage, detail, reports_crash(finished))
+        if self.warnings_are_errors and _WARNING.search(finished.output):  # some exit with 0 even so
+            return Failure(Verdict.FAIL, self.stage, said)
+        return None

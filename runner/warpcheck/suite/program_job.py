@@ -155,6 +155,8 @@ def _judge_twin(case: str, mistake: Mistake, clean: ProgramBuild) -> Settled:
         return Settled(case, Verdict.FAIL, "compile", f"the mistake was not refused: it builds with -D{mistake.macro}")
     if failure.verdict != Verdict.FAIL:
         return Settled.failed(case, failure)
+    if failure.broke_down:
+        return Settled(case, Verdict.FAIL, failure.stage, f"the compiler broke down on the mistake\n{failure.detail}")
     if not mistake.diagnostic.search(failure.detail):
         detail = f"it was refused, but nothing matches {mistake.diagnostic.pattern}\n{failure.detail}"
         return Settled(case, Verdict.FAIL, failure.stage, detail)
