@@ -1,16 +1,15 @@
 """The command line. Only the chosen subcommand's module is imported, to start quickly."""
 
 import argparse
-import os
-import signal
 import sys
-import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import takewhile
 from typing import NoReturn
 
-from warpcheck.console import note
-from warpcheck.errors import SetupError, unknown
+from warpcheck import interruptions
+from warpcheck.console import guard_stream, note
+from warpcheck.errors import SetupError, describe, unknown
 
 COMMANDS = {
     "run": "build, run and compare",
@@ -39,6 +38,17 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise SetupError(message)
 
+    def _check_value(self, action: argparse.Action, value: object) -> None:
+        if action.choices is not None and value not in action.choices:
+            raise unknown(f"value of {'/'.join(action.option_strings) or action.metavar}", str(value), action.choices)
+
+    def refuse_unknown_options(self, words: Sequence[str]) -> None:
+        """First, since the value of a mistyped option would be taken for something else, and refused as that."""
+        for word in takewhile(lambda word: word != "--", words):
+            name = word.partition("=")[0]
+            if name.startswith("--") and " " not in name and name not in self._option_string_actions:
+                raise unknown("option", name, self._option_string_actions)
+
 
 def _attach_verbatim_values(words: Sequence[str]) -> list[str]:
     rest = iter(words)
@@ -50,7 +60,7 @@ def _overview() -> str:
     return f"usage: warpcheck COMMAND [OPTIONS]\n\n{commands}\n`warpcheck COMMAND --help` lists the options."
 
 
-def _dispatch(words: Sequence[str]) -> int:
+def dispatch(words: Sequence[str]) -> int:
     if not words or words[0] in ("-h", "--help"):
         print(_overview())
         return 0 if words else 2
@@ -65,28 +75,28 @@ def _dispatch(words: Sequence[str]) -> int:
     if words[0] == "exec":  # most of its words are another program's
         arguments, strays = parser.parse_known_args(words[1:])
     else:
-        arguments, strays = parser.parse_known_intermixed_args(_attach_verbatim_values(words[1:]))
+        attached = _attach_verbatim_values(words[1:])
+        parser.refuse_unknown_options(attached)
+        arguments, strays = parser.parse_known_intermixed_args(attached)
     if strays and strays[0].startswith("-"):
         raise unknown("option", strays[0].partition("=")[0], parser._option_string_actions)
     if strays:
         raise SetupError(f"unexpected argument {strays[0]!r}")
     status: int = command.execute(arguments)
-    sys.stdout.flush()
     return status
 
 
 def main() -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interruptions.listen()
+    stdout, _ = guard_stream("stdout"), guard_stream("stderr")
+    status = 128 if sys.argv[1:3] == ["bisect", "step"] else 2  # `git bisect run` would take 2 for a bad commit
     try:
-        return _dispatch(sys.argv[1:])
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on its way out
-    except SetupError as error:
-        note(f"warpcheck: {error}")
-    except OSError as error:
-        note(f"warpcheck: {error.filename}: {error.strerror}" if error.filename else f"warpcheck: {error}")
+        status = dispatch(sys.argv[1:])
     except KeyboardInterrupt:
         note("warpcheck: interrupted")
-    except Exception:  # Python's own status for this is 1, which would blame the toolchain
-        note(f"{traceback.format_exc()}warpcheck: this is a bug in warpcheck, not in the toolchain")
-    return 128 if sys.argv[1:3] == ["bisect", "step"] else 2  # `git bisect run` would take 2 for a bad commit
+    except Exception as error:  # Python's own status for this is 1, which would blame the toolchain
+        note(f"warpcheck: {describe(error)}")
+    sys.stdout.flush()
+    if stdout.error and not isinstance(stdout.error, BrokenPipeError):
+        note(f"warpcheck: cannot write to standard output: {stdout.error.strerror}")
+    return status or (2 if stdout.error else 0)

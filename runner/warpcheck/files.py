@@ -1,10 +1,12 @@
 """Reads the files that users write, and writes the ones that they keep."""
 
 import os
+import shutil
+import tempfile
 import tomllib
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -61,30 +63,52 @@ def read_toml(path: Path, shape: type[T]) -> T:
 
 
 @contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """Otherwise an error would name a temporary file, or none."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, f"cannot write {path}") from None
+
+
+def _is_device_or_pipe(path: Path) -> bool:
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write, which then takes the place of `path`, so that nobody sees half a file."""
-    if path.exists() and not path.is_file():  # such as /dev/stdout
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with _writing(path):
+        if _is_device_or_pipe(path):
+            yield path
+            return
+        target = Path(os.path.realpath(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            yield partial
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", errors="replace")
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="replace") as file:
+        file.write(text)
+        file.flush()
+        if partial.is_file():
+            os.fsync(file.fileno())
 
 
 def require_writable(path: Path) -> None:
-    """Fails before the work is done, not when its results are ready."""
-    existing = next(place for place in (path, *path.absolute().parents) if place.exists())
-    if path.is_dir():
-        raise SetupError(f"cannot write {path}: it is a folder")
-    if not os.access(existing, os.W_OK) or (existing != path and not existing.is_dir()):
-        raise SetupError(f"cannot write {path}: {existing} is not a writable folder")
+    """Fails before the work is done, not when its results are ready. Permissions do not tell, so it tries."""
+    with _writing(path):
+        if path.is_dir():
+            raise SetupError(f"cannot write {path}: it is a folder")
+        if _is_device_or_pipe(path):
+            return
+        folder = next(place for place in Path(os.path.realpath(path)).parents if place.exists())
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as trial:
+            trial.write(b"\n")

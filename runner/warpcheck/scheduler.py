@@ -1,6 +1,5 @@
 """Runs jobs in parallel, longest first, and gathers their results."""
 
-import shutil
 import tempfile
 import threading
 from collections import Counter
@@ -17,7 +16,8 @@ from warpcheck import process, worker
 from warpcheck.building import cache
 from warpcheck.building.precompiled import PrecompiledHeaders
 from warpcheck.building.step import DEFAULT_TIMEOUT
-from warpcheck.console import err, note
+from warpcheck.console import err, note, printable
+from warpcheck.errors import describe
 from warpcheck.results import Result, Results
 from warpcheck.reuse import ResultMemory
 from warpcheck.suite.job import BuildOptions, Entry, Job, Settled
@@ -88,31 +88,33 @@ class _Runner:
         self._precompiled = PrecompiledHeaders(scratch, options.timeout or DEFAULT_TIMEOUT)
         self._jobs_in: Counter[str] = Counter()
         self.reused: list[int] = []  # how many results, each time; appending is safe from any thread
+        self.judged: dict[int, list[Result]] = {}  # by job, as soon as they are known, so that nothing loses them
 
-    def results(self, jobs: Sequence[Job]) -> Iterator[list[Result]]:
+    def run(self, jobs: Sequence[Job]) -> None:
         waiting = []
         for job in jobs:
             if self._memory and (results := self._memory.recall_job(job)):
                 self.reused.append(len(results))
-                yield results
+                self.judged[id(job)] = results
             else:
                 waiting.append(job)
         self._jobs_in.update(job.config.id for job in waiting)
         if waiting:
-            yield from (results for _, results in in_parallel(waiting, self._work, self._options.jobs))
+            list(in_parallel(waiting, self._work, self._options.jobs))
 
-    def _work(self, job: Job) -> list[Result]:
+    def _work(self, job: Job) -> None:
+        """Trouble, such as a full disk or a tool that has vanished, costs this job only."""
         try:
-            if self._options.keep:
-                return self._run(job, self._options.keep)
-            folder = Path(tempfile.mkdtemp(dir=self._scratch))
-            results = self._run(job, folder)
-            shutil.rmtree(folder, ignore_errors=True)
-            return results
-        except OSError as error:  # such as a full disk
-            return [worker.unresolved(job.config, case, str(error)) for case in job.case_names]
+            with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
+                self._run(job, self._options.keep or Path(folder))
+        except Exception as error:
+            if id(job) in self.judged:
+                note(f"The evidence for {job.name} in {job.config.id} is incomplete: {describe(error)}")
+            else:
+                detail = printable(describe(error))
+                self.judged[id(job)] = [worker.unresolved(job.config, case, detail) for case in job.case_names]
 
-    def _run(self, job: Job, folder: Path) -> list[Result]:
+    def _run(self, job: Job, folder: Path) -> None:
         options, stem = self._options, stem_of(job, folder)
         worth_it = options.shortcuts and self._jobs_in[job.config.id] >= _JOBS_WORTH_PRECOMPILING
         building = BuildOptions(
@@ -120,7 +122,11 @@ class _Runner:
         )
         with cache.refreshing(not options.shortcuts), cache.tracing() as trace:
             entries = job.build(stem, building)
-        results = self._judge_once(job, stem, entries)
+        try:
+            results = self.judged[id(job)] = self._judge_once(job, stem, entries)
+        except worker.CutShort as interruption:
+            self.judged[id(job)] = interruption.results
+            raise
         if self._memory:
             self._memory.remember_job(job, trace, results)
         attach_code(results, entries, stem)
@@ -128,7 +134,6 @@ class _Runner:
             attach_kept_kernels(results, entries, job.config, options.keep)
         if options.retries:
             retry_failures(job, results, self._place, options.retries, self._attempt)
-        return results
 
     def _judge_once(self, job: Job, stem: Path, entries: list[Entry]) -> list[Result]:
         memory = self._memory
@@ -164,14 +169,15 @@ def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:
     """After Ctrl-C, gives the results so far, marked incomplete."""
     configs = {job.config.id: job.config for job in jobs}
     results = Results(format=1, configs=[config.record() for config in configs.values()], results=[])
-    with tempfile.TemporaryDirectory(prefix="warpcheck-") as scratch:
-        runner = _Runner(options, Path(scratch))
-        try:
-            for finished in runner.results(jobs):
-                results.results += finished
-        except KeyboardInterrupt:
-            note("Interrupted")
-            results.incomplete = True
+    scratch = tempfile.TemporaryDirectory(prefix="warpcheck-", ignore_cleanup_errors=True)
+    runner = _Runner(options, Path(scratch.name))
+    try:
+        with scratch:
+            runner.run(jobs)
+    except KeyboardInterrupt:
+        note("Interrupted")
+        results.incomplete = True
+    results.results = [result for own in runner.judged.values() for result in own]
     if runner.reused:
         note(f"{sum(runner.reused)} results are from earlier runs of identical code; --no-shortcuts runs it again")
     results.sort()

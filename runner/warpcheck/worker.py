@@ -78,13 +78,28 @@ def unresolved(config: Config, case: str, detail: str) -> Result:
     return Result(case=case, config=config.id, verdict=Verdict.UNRESOLVED, stage=None, ran_on=None, detail=detail)
 
 
-def run_plan(plan: Path, config: Config, cases: Sequence[str], options: Sequence[str]) -> list[Result]:
-    """Gives a result for each of `cases`, whatever becomes of the worker."""
-    finished = process.run([WORKER, "run", plan, *options], timeout=None, limit=None, merge_stderr=False)
+class CutShort(KeyboardInterrupt):
+    """The run was interrupted when a worker had given only these results."""
+
+    def __init__(self, results: list[Result]) -> None:
+        self.results = results
+
+
+def _parse_results(output: str) -> dict[str, Result]:
     results = {}
-    for line in finished.output.split("\n"):
+    for line in output.split("\n"):
         with suppress(ValidationError):
             result = Result.model_validate_json(line)
             results[result.case] = result
+    return results
+
+
+def run_plan(plan: Path, config: Config, cases: Sequence[str], options: Sequence[str]) -> list[Result]:
+    """Gives a result for each of `cases`, whatever becomes of the worker."""
+    try:
+        finished = process.run([WORKER, "run", plan, *options], timeout=None, limit=None, merge_stderr=False)
+    except process.Stopped as stopped:
+        raise CutShort(list(_parse_results(stopped.output).values())) from None
+    results = _parse_results(finished.output)
     lost = f"the worker ended with status {finished.status} and no result for this case"
     return [results.get(case) or unresolved(config, case, lost) for case in cases]

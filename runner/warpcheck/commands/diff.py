@@ -49,6 +49,6 @@ def execute(arguments: Namespace) -> int:
         _print_code(old, new, arguments.patch)
     assign_blame(new)
     report = Report(new, Changes(old, new))
-    outputs.write(report)
+    written = outputs.write(report)
     print_changes(report)
-    return report.exit_status()
+    return report.exit_status() if written else 2

@@ -7,6 +7,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from warpcheck import interruptions
 from warpcheck.commands.merge import merge
 from warpcheck.commands.options import add_run_options, count, jobs_from, run_options_from, verdict_options
 from warpcheck.commands.outputs import add_output_options, outputs_from
@@ -20,6 +21,8 @@ from warpcheck.slurm import require_slurm, run_array
 from warpcheck.toolchains.matrix import split_flags
 from warpcheck.worker import choose_place
 
+_MOST_RETRIES = 99
+
 
 def _shard(text: str) -> tuple[int, int]:
     index, _, total = text.partition("/")
@@ -28,17 +31,18 @@ def _shard(text: str) -> tuple[int, int]:
     return int(index), int(total)
 
 
+def _retries(text: str) -> int:
+    if not text.isdecimal() or int(text) > _MOST_RETRIES:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to {_MOST_RETRIES}")
+    return int(text)
+
+
 def configure(parser: ArgumentParser) -> None:
     add_run_options(parser)
     add_output_options(parser)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the commands, IR, PTX and cubins there")
     parser.add_argument(
-        "--retries",
-        type=int,
-        choices=range(100),
-        default=1,
-        metavar="N",
-        help="tries of a failure, to see if it is flaky (1)",
+        "--retries", type=_retries, default=1, metavar="N", help="tries of a failure, to see if it is flaky (1)"
     )
     parser.add_argument(
         "--no-shortcuts", action="store_true", help="build and run everything, as if for the first time"
@@ -82,10 +86,15 @@ def _run_on_slurm(arguments: Namespace) -> Results:
 def execute(arguments: Namespace) -> int:
     if arguments.slurm_results:
         results = _run_here(arguments)
+        interruptions.ignore()
         results.write(arguments.slurm_results)
         return results.exit_status()
     if arguments.shard and (arguments.baseline or arguments.slurm):
         raise SetupError("--shard goes with neither --slurm nor --baseline: give a baseline to `warpcheck merge`")
     outputs = outputs_from(arguments)
-    results = _run_on_slurm(arguments) if arguments.slurm else _run_here(arguments)
+    try:
+        results = _run_on_slurm(arguments) if arguments.slurm else _run_here(arguments)
+    except KeyboardInterrupt:  # before the first job; an earlier run's files must not pass for this one's
+        note("Interrupted")
+        results = Results(format=1, configs=[], results=[], incomplete=True)
     return outputs.deliver(results, verdict_options(arguments))

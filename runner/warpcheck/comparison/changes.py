@@ -98,7 +98,7 @@ class Changes:
         self.all = [
             Change(kind, case, config, before, after)
             for case, config, before, after in paired_results(old, new)
-            if (kind := _kind(before, after))
+            if (kind := _kind(before, after)) and (after or not new.incomplete)  # not reached is not lost
         ]
         self.regressions = {(change.config, change.case): change for change in self.all if change.kind.is_regression}
         self._inconclusive = new.incomplete or set(new.counts()) <= {Verdict.UNSUPPORTED}

@@ -1,13 +1,13 @@
 """What every format of report says. The formats only lay it out."""
 
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from warpcheck.comparison.changes import Changes, Kind
+from warpcheck.console import shell_line
 from warpcheck.paths import own_command
 from warpcheck.results import FAILS_RUN, ConfigRecord, Result, Results, Verdict
 from warpcheck.triage.causes import Group, group_by_cause
@@ -90,11 +90,11 @@ class Report:
     def rerun_command(self, result: Result) -> str | None:
         """None where the results file does not say how the configuration was made."""
         config = self.configs[result.config]
-        variables = [f"{name}={shlex.quote(value)}" for name, value in config.environment.items()]
+        variables = [f"{name}={shell_line([value])}" for name, value in config.environment.items()]
         place = ["--on", "gpu" if result.on_gpu else "cpu"] if result.ran_on else []
         only = [] if result.family == "toolchain" else ["--filter", f"^{re.escape(result.case)}$"]
         words = [*own_command(), "run", *config.options, *place, *only, *self.rerun_options]
-        return " ".join([*variables, shlex.join(words)]) if config.options else None
+        return " ".join([*variables, shell_line(words)]) if config.options else None
 
     def explanation(self, group: Group) -> Iterator[str]:
         """Of the group's first failure."""

@@ -8,10 +8,11 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warpcheck import process
+from warpcheck import interruptions, process
 from warpcheck.building.precompiled import PrecompiledHeaders
 from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.console import note
@@ -130,5 +131,8 @@ def reduce(reduction: Reduction, jobs: int, time_limit: float, thorough: bool) -
 
 
 if __name__ == "__main__":
+    interruptions.listen()  # C-Vise ends the tries that it no longer needs, and their compilers must end too
     planned: Reduction = pickle.loads(Path(sys.argv[1]).read_bytes())
-    sys.exit(0 if planned.accepts(Path(_CANDIDATE).read_text(errors="surrogateescape")) else 1)
+    with suppress(KeyboardInterrupt):
+        sys.exit(0 if planned.accepts(Path(_CANDIDATE).read_text(errors="surrogateescape")) else 1)
+    sys.exit(1)
