@@ -6,6 +6,8 @@ import subprocess
 
 from harness import ONE_TARGET, warpcheck
 
+from warpcheck.toolchains.libraries import find_toolkit
+
 CASE = "simt/multiply_add/f32_apart"
 OPTIONS = ["--cuda", "12.9", "--on", "cpu", "--fetch"]
 
@@ -18,6 +20,25 @@ def record(folder):
     """Returns the file of PTX."""
     warpcheck("run", "--compiler", "clang@21", *ONE_TARGET, "--filter", f"^{CASE}$", "--keep", folder)
     return next(folder.rglob("multiply_add.ptx"))
+
+
+def script(path, code):
+    path.write_text(f"#!/bin/sh\n{code}\n")
+    path.chmod(0o755)
+    return path
+
+
+def toolkit_with(folder, **scripts):
+    """CUDA 12.9, with shell code in the place of some of its tools."""
+    real = find_toolkit("12.9", fetch=True)
+    (folder / "bin").mkdir(parents=True)
+    (folder / "include").symlink_to(real.root / "include")
+    for name in ("ptxas", "cuobjdump", "nvdisasm"):
+        if name in scripts:
+            script(folder / "bin" / name, scripts[name])
+        else:
+            (folder / "bin" / name).symlink_to(real.tools / name)
+    return folder
 
 
 def replaying(path, ptx, edit="", version=21, before=""):
