@@ -45,6 +45,7 @@ class ConfigRecord(Record):
     version: str = ""
     path: str = ""
     cuda: str | None = None
+    ptxas: str | None = None
     cutlass: str | None = None
     arch: str = ""
     flags: str = ""

@@ -14,14 +14,14 @@ from warpcheck import process
 from warpcheck.bisection.search import Finding, Prober, name_suspects
 from warpcheck.console import note
 from warpcheck.errors import SetupError
-from warpcheck.paths import cache_folder
+from warpcheck.paths import writable_cache_folder
 from warpcheck.results import Result
 from warpcheck.toolchains.matrix import split_flags
 from warpcheck.triage.subject import Subject
 from warpcheck.triage.symptom import State, Symptom
 
 _LOG_LINES_SHOWN = 10
-_PATH_AXES = ("cuda", "cutlass", "host_compiler")
+_PATH_AXES = ("cuda", "ptxas", "cutlass", "host_compiler")
 
 _note_once = cache(note)
 
@@ -53,8 +53,8 @@ class Repository:
 
     @contextmanager
     def cloned(self) -> Iterator["Repository"]:
-        cache_folder().mkdir(parents=True, exist_ok=True)  # a compiler's build may not fit in /tmp
-        with tempfile.TemporaryDirectory(prefix="bisect-", dir=cache_folder()) as folder:
+        writable_cache_folder().mkdir(parents=True, exist_ok=True)  # a compiler's build may not fit in /tmp
+        with tempfile.TemporaryDirectory(prefix="bisect-", dir=writable_cache_folder()) as folder:
             clone = Path(folder, self.top.name)
             self.git("clone", "--quiet", "--shared", "--no-checkout", self.top, clone)
             yield Repository(clone).fetching_like(self)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warpcheck.building.identity import compiler_identity, digest_of
+from warpcheck.building.identity import compiler_identity, digest_of, is_program
 from warpcheck.building.step import Failure, Step
 from warpcheck.toolchains.config import Config
 
@@ -63,8 +63,9 @@ class ProgramBuild:
         config, depfile = self.config, Path(f"{self.stem}.d")
         mode = config.family.relocatable if self.relocatable and source.suffix == ".cu" else []
         command = self.command([*mode, *config.family.program_depfile, depfile, "-c", source, "-o", output])
-        compiler = compiler_identity(config.toolchain)
-        tools = [config.toolchain.toolkit.tools / name for name in ("ptxas", "fatbinary")]
+        toolkit = config.toolchain.toolkit
+        compiler = compiler_identity(config.toolchain) if is_program(toolkit.ptxas) else None
+        tools = [toolkit.ptxas, toolkit.tools / "fatbinary"]
         identity = compiler and digest_of(compiler, config.environment)
         step = Step("compile", command, self.stem, output, identity, [source, *tools], depfile)
         return self._run(replace(step, depfile_names_source=False))

@@ -44,7 +44,8 @@ def add_toolchain_options(
     group.add_argument("--matrix", default="quick", metavar="NAME|FILE", help="quick (default), full, or a TOML file")
     for option, metavar, description in (
         ("--compiler", "SPEC", "a path, a name on PATH, nvcc@12.9 or clang@19"),
-        ("--cuda", "SPEC", "the toolkit for clang: a path or 12.9"),
+        ("--cuda", "SPEC", "the toolkit for clang: a path, several prefixes as a;b, or 12.9"),
+        ("--ptxas", "SPEC", "assembles in place of the toolkit's own: a path or 13.0"),
         ("--cutlass", "SPEC", "a path or 3.8"),
         ("--host-compiler", "PATH", "the host compiler for nvcc; for clang, the GCC whose C++ library it uses"),
         ("--stdlib", "NAME", "libstdc++ or libc++"),
@@ -83,6 +84,7 @@ def selection_from(arguments: Namespace) -> Selection:
         parts = [
             f"{config.family.name} {chain.compiler.version} ({chain.compiler.path})",
             *([f"CUDA {chain.cuda_version}"] if chain.cuda_version else []),
+            *([f"ptxas {chain.ptxas_version} ({chain.toolkit.ptxas})"] if chain.toolkit.other_ptxas else []),
             *([f"CUTLASS {chain.cutlass.version}"] if chain.cutlass else []),
             *(f"{name}={value}" for name, value in config.environment.items()),
         ]

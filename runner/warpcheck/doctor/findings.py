@@ -76,7 +76,7 @@ def findings(config: Config) -> Iterator[tuple[str, str]]:
     chain, toolkit = config.toolchain, config.toolchain.toolkit
     yield "compiler", str(chain.compiler.path)
     if chain.cuda_version:
-        yield "toolkit", f"CUDA {toolkit.version} ({toolkit.root})"
+        yield "toolkit", f"CUDA {toolkit.version} ({toolkit.spec if toolkit.joined else toolkit.root})"
         yield "ptxas", _with_version(toolkit.ptxas)
         yield "PTX", f"up to {chain.ptx_version}"
         yield "cuobjdump", str(toolkit.cuobjdump or "missing")

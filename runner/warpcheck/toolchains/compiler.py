@@ -10,8 +10,9 @@ from packaging.version import Version
 from warpcheck import process
 from warpcheck.errors import SetupError, unknown
 from warpcheck.toolchains.family import Family, families
-from warpcheck.toolchains.fetch import prefix_of, split_spec
-from warpcheck.toolchains.libraries import Toolkit, find_toolkit
+from warpcheck.toolchains.fetch import VERSION, prefix_of, split_spec
+from warpcheck.toolchains.libraries import Ptxas, Toolkit, declared_toolkit, find_toolkit, headers_root
+from warpcheck.toolchains.prefixes import prefix_above, split_prefixes
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ def _executable(spec: str, option: str) -> Path:
     raise SetupError(f"{option} {spec}: " + ("no such file" if "/" in spec else "not found on PATH"))
 
 
+def _first_line(banner: str) -> str:
+    return banner.strip().partition("\n")[0][:200]
+
+
 def find_compiler(spec: str, fetch: bool) -> Compiler:
     if release := split_spec(spec):
         name, wanted = release
@@ -44,8 +49,7 @@ def find_compiler(spec: str, fetch: bool) -> Compiler:
     for family in families().values():
         if found := re.search(family.version_pattern, banner):
             return Compiler(spec, path, family, Version(found[1]))
-    said = banner.strip().partition("\n")[0][:200]
-    raise SetupError(f"{path} is none of {', '.join(families())}: its --version says {said!r}")
+    raise SetupError(f"{path} is none of {', '.join(families())}: its --version says {_first_line(banner)!r}")
 
 
 def has_back_end(compiler: Compiler) -> bool:
@@ -65,8 +69,25 @@ def find_host_compiler(spec: str, fetch: bool) -> Path:
     return next((prefix_of("gcc", release[1], fetch) / "bin").glob("*-linux-gnu-g++"))
 
 
-def own_toolkit(compiler: Compiler) -> Toolkit:
-    """nvcc is asked, since a wrapper script may stand anywhere."""
+def find_ptxas(spec: str, fetch: bool) -> Ptxas:
+    if VERSION.fullmatch(spec):
+        path = find_toolkit(spec, fetch).ptxas
+    else:
+        path = _executable(spec, "--ptxas")
+        spec = str(path)
+    banner = process.run([path, "--version"]).output
+    if found := re.search(r"Ptx optimizing assembler.*release (\d+\.\d+)", banner, re.DOTALL):
+        return Ptxas(spec, path, Version(found[1]))
+    raise SetupError(f"--ptxas {spec} is no ptxas: its --version says {_first_line(banner)!r}")
+
+
+def own_toolkit(compiler: Compiler, named: str, ptxas: Ptxas | None) -> Toolkit:
+    """nvcc is asked, since a wrapper script may stand anywhere. The prefixes that the user named complete its own if
+    they include that, or if that has no headers. Otherwise they are another toolkit, meant for clang."""
     steps = process.run([compiler.path, "--dryrun", "-x", "cu", "-E", "/dev/null"]).output
     top = re.search(r"^#\$ TOP=(.+)$", steps, re.MULTILINE)
-    return find_toolkit(str(Path(top[1]).resolve() if top else compiler.path.resolve().parent.parent))
+    own = Path(top[1]).resolve() if top else compiler.path.resolve().parent.parent
+    prefixes = split_prefixes(named or declared_toolkit())
+    others = [part for part in prefixes if prefix_above(Path(part).expanduser().resolve()) != prefix_above(own)]
+    belong = len(others) < len(prefixes) or not headers_root(own)
+    return find_toolkit(":".join([str(own), *(others if belong else [])]), ptxas=ptxas)

@@ -68,6 +68,7 @@ class Condition(Table):
     flags: FlagSets = []
     without_flags: FlagSets = []  # none of these may hold
     cuda: Versions | None = None
+    ptxas: Versions | None = None  # the toolkit's, unless --ptxas names another
     cutlass: Versions | None = None
     ptx: Versions | None = None  # the least that the compiler must be able to declare
 
@@ -83,6 +84,8 @@ class Condition(Table):
             return " or ".join(self.compiler)
         if self.cuda and not (chain.cuda_version and _in_range(chain.cuda_version, self.cuda)):
             return f"CUDA {self.cuda}"
+        if self.ptxas and not (chain.ptxas_version and _in_range(chain.ptxas_version, self.ptxas)):
+            return f"ptxas {self.ptxas}"
         if self.ptx and chain.ptx_version < Version(self.ptx):
             return f"PTX {self.ptx}, and this toolchain declares at most {chain.ptx_version}"
         if self.cutlass is not None and not (chain.cutlass and _in_range(chain.cutlass.version, self.cutlass)):

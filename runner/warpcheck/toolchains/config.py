@@ -44,6 +44,10 @@ class Toolchain:
         return self.toolkit.version if self.compiler.family.target == "nvidia" and not self.lack else None
 
     @property
+    def ptxas_version(self) -> Version | None:
+        return self.toolkit.other_ptxas.version if self.toolkit.other_ptxas else self.cuda_version
+
+    @property
     def ptx_version(self) -> Version:
         """The version that the emitted PTX can declare, which limits inline PTX too."""
         newest, own_limits = _newest_ptx(_toolkit_ptx(), self.cuda_version or Version("0")), self.compiler.family.ptx
@@ -96,6 +100,7 @@ class Config:
             "stdlib": chain.stdlib,
             "host_compiler": chain.host_compiler,
             "toolkit": chain.toolkit,
+            "quoted_ptxas": shlex.quote(str(chain.toolkit.ptxas)),
             "cutlass": chain.cutlass,
         }
         return [argument.format_map(values) for argument in arguments]
@@ -104,6 +109,7 @@ class Config:
         family, chain = self.family, self.toolchain
         templates = [
             *family.common,
+            *(family.joined_toolkit if chain.toolkit.joined else ()),
             *(family.host_compiler if chain.host_compiler else ()),
             *(family.stdlib if chain.stdlib else ()),
             *(flag for flag_set in self._flag_sets for flag in flag_set.compile),
@@ -122,7 +128,8 @@ class Config:
     def program_command(self, arguments: Sequence[str | Path], features: Iterable[str] = ()) -> list[str]:
         """Compiles host and device code, and links them."""
         host = [flag for flag_set in self._flag_sets for flag in flag_set.host]
-        return self._command([*host, *self.family.program], features, arguments)
+        ptxas = self.family.other_ptxas if self.toolchain.toolkit.other_ptxas else []
+        return self._command([*host, *ptxas, *self.family.program], features, arguments)
 
     def assemble_command(self, assembly: Path, binary: Path) -> list[str]:
         """The compiler never gets as far as ptxas, so the options that the user meant for ptxas are passed on here."""
@@ -148,7 +155,8 @@ class Config:
         chain = self.toolchain
         values = {
             "--compiler": chain.compiler.spec,
-            "--cuda": None if self.family.brings_toolkit else chain.toolkit.spec,
+            "--cuda": None if self.family.brings_toolkit and not chain.toolkit.joined else chain.toolkit.spec,
+            "--ptxas": chain.toolkit.other_ptxas and chain.toolkit.other_ptxas.spec,
             "--cutlass": chain.cutlass and chain.cutlass.spec,
             "--host-compiler": chain.host_compiler,
             "--stdlib": chain.stdlib,
@@ -167,6 +175,7 @@ class Config:
             version=str(chain.compiler.version),
             path=str(chain.compiler.path),
             cuda=str(chain.cuda_version) if chain.cuda_version else None,
+            ptxas=str(chain.ptxas_version) if chain.ptxas_version else None,
             cutlass=str(chain.cutlass.version) if chain.cutlass else None,
             arch=self.arch,
             flags="+".join(self.flags),

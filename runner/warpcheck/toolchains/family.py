@@ -43,6 +43,8 @@ class Family(Table):
     relocatable: list[str] = []  # device code that is to be linked
     device_link: list[str] = []  # the whole command, where the compiler does not link device code itself
     unrelated_warnings: list[str] = []  # patterns for lines that every whole build prints, whatever its source
+    joined_toolkit: list[str] = []  # where the toolkit spans several prefixes
+    other_ptxas: list[str] = []  # makes a whole build use --ptxas
     host_compiler: list[str] = []
     stdlib: list[str] = []
     flags: dict[str, FlagSet]

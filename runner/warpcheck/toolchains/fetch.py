@@ -11,7 +11,7 @@ from typing import Any
 from warpcheck.console import note
 from warpcheck.errors import SetupError, unknown
 from warpcheck.files import Table, read_toml
-from warpcheck.paths import COMPILERS, cache_folder
+from warpcheck.paths import COMPILERS, INSTALLED_MARKER, toolchain_prefix, writable_cache_folder
 
 VERSION = re.compile(r"\d+(\.\d+)*")
 
@@ -40,8 +40,8 @@ def split_spec(spec: str) -> tuple[str, str] | None:
 def prefix_of(name: str, version: str, fetch: bool) -> Path:
     if not VERSION.fullmatch(version):
         raise unknown(f"version of {name}", version, packages()[name].released)
-    prefix = cache_folder() / "toolchains" / f"{name}-{version}"
-    marker = prefix / ".installed"  # written last, so that a broken download is never taken for a toolchain
+    prefix = toolchain_prefix(f"{name}-{version}")
+    marker = prefix / INSTALLED_MARKER  # written last, so that a broken download is never taken for a toolchain
     if marker.exists():
         return prefix
     if not fetch:
@@ -60,7 +60,7 @@ async def _install(name: str, version: str, prefix: Path) -> None:
     import rattler  # slow to import, and seldom needed
     from rattler.exceptions import SolverError
 
-    package, downloads = packages()[name], cache_folder() / "packages"
+    package, downloads = packages()[name], writable_cache_folder() / "packages"
     specs = [spec.format(version=version, platform=rattler.Subdir.current()) for spec in package.specs]
     try:
         records: list[Any] = await rattler.solve(

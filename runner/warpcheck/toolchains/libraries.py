@@ -1,4 +1,4 @@
-"""Finds a CUDA toolkit or a CUTLASS from a path or a version, and reads its version from its own headers."""
+"""Finds a CUDA toolkit, a ptxas or a CUTLASS from a path or a version, and reads the version that it really has."""
 
 import os
 import re
@@ -10,6 +10,14 @@ from packaging.version import Version
 
 from warpcheck.errors import SetupError
 from warpcheck.toolchains.fetch import VERSION, prefix_of
+from warpcheck.toolchains.prefixes import join_prefixes, library_folder, prefix_above, split_prefixes, target_folders
+
+
+@dataclass(frozen=True)
+class Ptxas:
+    spec: str  # for --ptxas
+    path: Path
+    version: Version
 
 
 @dataclass(frozen=True)
@@ -20,10 +28,12 @@ class Toolkit:
     root: Path  # holds include/cuda.h
     tools: Path  # holds ptxas
     version: Version
+    joined: bool = False  # from several prefixes
+    other_ptxas: Ptxas | None = None  # in place of its own
 
     @property
     def ptxas(self) -> Path:
-        return self.tools / "ptxas"
+        return self.other_ptxas.path if self.other_ptxas else self.tools / "ptxas"
 
     @property
     def lld(self) -> Path:
@@ -31,13 +41,15 @@ class Toolkit:
 
     @property
     def cuobjdump(self) -> Path | None:
-        """None unless it can disassemble."""
-        complete = all((self.tools / name).exists() for name in ("cuobjdump", "nvdisasm"))
-        return self.tools / "cuobjdump" if complete else None
+        """None unless it can disassemble. The one beside ptxas is the likeliest to read what that writes."""
+        for folder in (self.ptxas.parent, self.tools):
+            if all((folder / name).exists() for name in ("cuobjdump", "nvdisasm")):
+                return folder / "cuobjdump"
+        return None
 
     @property
     def libraries(self) -> Path:
-        return self.root / ("lib64" if (self.root / "lib64").is_dir() else "lib")
+        return library_folder(self.root)
 
 
 NO_TOOLKIT = Toolkit("", Path(), Path(), Version("0"))
@@ -67,26 +79,38 @@ def _macro(header: Path, name: str) -> int:
     return int(found[1])
 
 
-def find_toolkit(spec: str, fetch: bool = False) -> Toolkit:
+def headers_root(path: Path) -> Path | None:
+    return next((root for root in (path, *target_folders(path)) if (root / "include/cuda.h").exists()), None)
+
+
+def find_toolkit(spec: str, fetch: bool = False, ptxas: Ptxas | None = None) -> Toolkit:
     """A conda prefix keeps its headers under targets/ and its tools above that; either folder may be given."""
-    spec, path = _locate("cuda", spec, fetch)
-    roots = [path, *sorted(path.glob("targets/*-linux"))]
-    root = next((root for root in roots if (root / "include/cuda.h").exists()), None)
+    places = dict(_locate("cuda", part, fetch) for part in split_prefixes(spec) or [spec])
+    spec, paths = ":".join(places), list(places.values())
+    path = join_prefixes(paths) if len(paths) > 1 else paths[0]
+    root = headers_root(path)
     if not root:
-        raise SetupError(f"{path} is no CUDA toolkit: it has no include/cuda.h")
-    tools = next((place for place in (path / "bin", path.parent.parent / "bin") if (place / "ptxas").exists()), None)
-    if not tools:
-        raise SetupError(f"the CUDA toolkit {path} has no bin/ptxas")
+        raise SetupError(f"{spec} is no CUDA toolkit: it has no include/cuda.h")
+    tools = prefix_above(path) / "bin"
+    if not ptxas and not (tools / "ptxas").exists():
+        raise SetupError(f"the CUDA toolkit {spec} has no bin/ptxas: name one with --ptxas")
     number = _macro(root / "include/cuda.h", "CUDA_VERSION")
-    return Toolkit(spec, root, tools, Version(f"{number // 1000}.{number % 1000 // 10}"))
+    return Toolkit(spec, root, tools, Version(f"{number // 1000}.{number % 1000 // 10}"), len(paths) > 1, ptxas)
+
+
+def declared_toolkit() -> str:
+    """CMake's variable, the one that may list several prefixes."""
+    prefixes = split_prefixes(os.environ.get("CUDAToolkit_ROOT", ""))  # noqa: SIM112
+    return ":".join(str(Path(prefix).resolve()) for prefix in prefixes)
 
 
 def local_toolkit_paths() -> list[str]:
     """Where this machine's own toolkit may be, most deliberate first."""
     nvcc = shutil.which("nvcc")
-    named = [os.environ.get(name) for name in ("CUDAToolkit_ROOT", "CUDA_PATH", "CUDA_HOME")]
+    named = [os.environ.get(name) for name in ("CUDA_PATH", "CUDA_HOME")]
     places = [*named, nvcc and Path(nvcc).resolve().parent.parent, "/usr/local/cuda"]
-    return list(dict.fromkeys(str(Path(place).resolve()) for place in places if place and Path(place).is_dir()))
+    found = (str(Path(place).resolve()) for place in places if place and Path(place).is_dir())
+    return list(dict.fromkeys(filter(None, (declared_toolkit(), *found))))
 
 
 def find_cutlass(spec: str, fetch: bool) -> Cutlass:

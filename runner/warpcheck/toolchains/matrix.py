@@ -12,6 +12,7 @@ from warpcheck.console import note
 from warpcheck.errors import SetupError, unknown
 from warpcheck.files import Strings, Table, as_list, read_toml
 from warpcheck.paths import COMPILERS
+from warpcheck.toolchains.prefixes import split_prefixes
 
 _VARIABLES = {"CUDACXX": "compiler", "CUDAHOSTCXX": "host_compiler", "CUDAFLAGS": "extra_flags", "CUDAARCHS": "arch"}
 
@@ -24,6 +25,7 @@ class Matrix(Table):
     arch: Strings = []
     flags: Strings = []
     cuda: Strings = []
+    ptxas: Strings = []
     cutlass: Strings = []
     host_compiler: Strings = []
     stdlib: Strings = []
@@ -59,8 +61,10 @@ def _read(name: str) -> dict[str, object]:
     axes = read_toml(path, Matrix).model_dump(exclude_unset=True)
     if not axes:
         raise SetupError(f"{path} is empty: a matrix file sets at least one of {', '.join(AXES)}")
-    for axis in axes.keys() & {"cuda", "cutlass", "host_compiler"}:
+    for axis in axes.keys() & {"ptxas", "cutlass", "host_compiler"}:
         axes[axis] = [_beside(path, spec) for spec in axes[axis]]
+    if "cuda" in axes:
+        axes["cuda"] = [":".join(_beside(path, part) for part in split_prefixes(spec)) for spec in axes["cuda"]]
     if "compiler" in axes:
         axes["compiler"] = [[_beside(path, spec) for spec in choices] for choices in axes["compiler"]]
     for axis in ("compiler", "arch", "flags"):

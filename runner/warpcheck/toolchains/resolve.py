@@ -14,12 +14,26 @@ from warpcheck.console import note
 from warpcheck.errors import SetupError
 from warpcheck.paths import KERNELS
 from warpcheck.toolchains import arch
-from warpcheck.toolchains.compiler import Compiler, find_compiler, find_host_compiler, has_back_end, own_toolkit
+from warpcheck.toolchains.compiler import (
+    Compiler,
+    find_compiler,
+    find_host_compiler,
+    find_ptxas,
+    has_back_end,
+    own_toolkit,
+)
 from warpcheck.toolchains.condition import architectures, missing_back_end
 from warpcheck.toolchains.config import Config, Toolchain
 from warpcheck.toolchains.family import families, family_for, parse_flags
 from warpcheck.toolchains.fetch import NotInstalled, split_spec
-from warpcheck.toolchains.libraries import NO_TOOLKIT, Cutlass, find_cutlass, find_toolkit, local_toolkit_paths
+from warpcheck.toolchains.libraries import (
+    NO_TOOLKIT,
+    Cutlass,
+    declared_toolkit,
+    find_cutlass,
+    find_toolkit,
+    local_toolkit_paths,
+)
 from warpcheck.toolchains.linker import find_linker
 from warpcheck.toolchains.matrix import Matrix, split_flags
 from warpcheck.toolchains.pairwise import cover_pairs
@@ -43,6 +57,7 @@ class _Wish:
     """One point on the toolchain axes, where an empty value leaves the choice to us."""
 
     cuda: str
+    ptxas: str
     host_compiler: str
     stdlib: str
     std: str
@@ -87,9 +102,11 @@ class _Resolver:
     def candidates(self, compiler: Compiler, wish: _Wish) -> Iterator[Toolchain | SetupError]:
         """The ways to complete a compiler, best first. Nothing is fetched until the ways before it have failed."""
         host = find_host_compiler(wish.host_compiler, self.fetch) if wish.host_compiler else None
+        ptxas = find_ptxas(wish.ptxas, self.fetch) if wish.ptxas else None
         for spec in [None] if compiler.family.brings_toolkit else self.toolkit_specs(compiler, wish):
+            reason = "it cannot build an empty kernel with that toolkit"
             try:
-                toolkit = find_toolkit(spec, self.fetch) if spec else own_toolkit(compiler)
+                toolkit = find_toolkit(spec, self.fetch, ptxas) if spec else own_toolkit(compiler, wish.cuda, ptxas)
                 toolchain = Toolchain(
                     compiler, toolkit, None, host, wish.stdlib or None, wish.std, split_flags(wish.extra_flags)
                 )
@@ -99,6 +116,9 @@ class _Resolver:
                     yield replace(toolchain, host_compiler=find_host_compiler(DEFAULT_HOST_COMPILER, self.fetch))
             except SetupError as error:
                 yield error
+                reason = str(error)
+            if not wish.cuda and spec == declared_toolkit():
+                note(f"Passing over CUDAToolkit_ROOT for {compiler.path}: {reason}")
 
     def with_linker(self, compiler: Compiler, wish: _Wish) -> Toolchain:
         toolchain = Toolchain(compiler, NO_TOOLKIT, std=wish.std, extra_flags=split_flags(wish.extra_flags))
@@ -166,6 +186,8 @@ def _label(toolchain: Toolchain, peers: list[Toolchain]) -> str:
     parts = [f"{compiler.family.name}-{compiler.version if own else compiler.version.major}"]
     if not own and toolchain.cuda_version:
         parts.append(f"cuda-{toolchain.toolkit.version}")
+    if toolchain.toolkit.other_ptxas:
+        parts.append(f"ptxas-{toolchain.ptxas_version}")
     others = {
         "cutlass": toolchain.cutlass and f"cutlass-{toolchain.cutlass.version}",
         "std": toolchain.std,
@@ -199,6 +221,7 @@ def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None
         _Wish(*values)
         for values in product(
             matrix.cuda or [""],
+            matrix.ptxas or [""],
             matrix.host_compiler or [""],
             matrix.stdlib or [""],
             [_check_standard(name) for name in matrix.std] or [Toolchain.std],

@@ -1,0 +1,137 @@
+"""Toolkits as packagers lay them out: in several prefixes, with a ptxas from elsewhere, or for another processor."""
+
+import shlex
+import shutil
+
+import pytest
+from harness import run, start, warpcheck
+
+from warpcheck.paths import toolchain_prefix
+from warpcheck.toolchains.libraries import find_toolkit
+
+KERNEL = "int/operator/add_s32"
+PROGRAM = "programs/host_and_device"
+TARGET = ["--arch", "sm_80", "--flags", "O2", "--on", "cpu", "--fetch"]
+KERNEL_AND_PROGRAM = [*TARGET, "--filter", f"^({KERNEL}|{PROGRAM})$"]
+BOTH_PASS = {"add_s32": "PASS", "host_and_device": "PASS"}
+
+
+@pytest.fixture(scope="module")
+def toolkit():
+    return find_toolkit("12.9", fetch=True)
+
+
+def link_into(folder, entries):
+    folder.mkdir(parents=True)
+    for entry in entries:
+        (folder / entry.name).symlink_to(entry)
+
+
+@pytest.fixture(scope="module")
+def prefixes(tmp_path_factory, toolkit):
+    """The compiler, the runtime and cuRAND, each in a prefix of its own."""
+    folder = tmp_path_factory.mktemp("store")
+    compiler, runtime, curand = folder / "nvcc", folder / "cuda runtime", folder / "curand"
+    headers = set((toolkit.root / "include").iterdir()) - {toolkit.root / "include/crt"}
+    link_into(compiler / "bin", toolkit.tools.iterdir())
+    link_into(compiler / "include", [toolkit.root / "include/crt"])
+    (compiler / "nvvm").symlink_to(toolkit.root / "nvvm")
+    link_into(runtime / "include", (header for header in headers if "curand" not in header.name))
+    link_into(runtime / "lib", toolkit.libraries.glob("libcuda*"))
+    link_into(curand / "include", (header for header in headers if "curand" in header.name))
+    return compiler, runtime, curand
+
+
+@pytest.mark.parametrize("family", ["nvcc", "clang"])
+def test_a_toolkit_may_span_prefixes(tmp_path, prefixes, toolkit, clang, family):
+    compiler = clang if family == "clang" else prefixes[0] / "bin/nvcc"
+    (tmp_path / "toolchains").symlink_to(toolkit.tools.parents[1])
+    cache = {"WARPCHECK_CACHE": str(tmp_path)}
+    declared = {"CUDAToolkit_ROOT": ";".join(map(str, prefixes))}
+    outcome = run(tmp_path, "--compiler", compiler, *KERNEL_AND_PROGRAM, environment=cache | declared)
+    assert outcome.verdicts() == BOTH_PASS, outcome.out + outcome.err
+
+    options = outcome.document["configs"][0]["options"]
+    assert options[options.index("--cuda") + 1] == ":".join(map(str, prefixes))
+    assert run(tmp_path, *options, "--filter", f"^{KERNEL}$", environment=cache).only["verdict"] == "PASS"
+
+
+def test_a_missing_prefix_is_named(tmp_path, prefixes):
+    outcome = run(tmp_path, "--compiler", "clang@21", "--cuda", f"{prefixes[0]};{tmp_path}/absent", *TARGET)
+    assert (outcome.status, outcome.results) == (2, {})
+    assert f"{tmp_path}/absent: neither a folder nor a version" in outcome.err
+
+
+def test_a_declared_toolkit_is_not_passed_over_in_silence(tmp_path, clang):
+    environment = {"CUDAToolkit_ROOT": str(tmp_path)}
+    outcome = warpcheck("list", "--configs", "--compiler", clang, "--arch", "sm_80", "--fetch", environment=environment)
+    assert "Passing over CUDAToolkit_ROOT" in outcome.err
+
+
+def ptxas_in(folder, toolkit, release="12.9", refused="nothing"):
+    """The toolkit's own behind a script, which may claim another release, and fails on PTX that holds `refused`."""
+    script, ptxas = folder / "pt'x as", shlex.quote(str(toolkit.ptxas))
+    script.write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] && {ptxas} --version | sed "s/12.9/{release}/" && exit\n'
+        f'for word; do [ -f "$word" ] && grep -qE "{refused}" "$word" && echo "ptxas fatal: not me" && exit 1; done\n'
+        f'exec {ptxas} "$@"\n'
+    )
+    script.chmod(0o755)
+    return script
+
+
+@pytest.mark.parametrize("compiler", ["nvcc@12.9", "clang@21"])
+def test_another_ptxas_assembles_kernels_and_programs(tmp_path, toolkit, compiler):
+    ptxas = ptxas_in(tmp_path, toolkit, "13.1", refused="k_add_s32|entry _Z")
+    outcome = run(tmp_path, "--compiler", compiler, "--ptxas", ptxas, *KERNEL_AND_PROGRAM)
+    assert outcome.results.keys() == {KERNEL, PROGRAM}
+    for result in outcome.results.values():
+        assert (result["verdict"], result["stage"]) == ("FAIL", "assemble")
+        assert "not me" in result["detail"]
+    (config,) = outcome.document["configs"]
+    assert (config["cuda"], config["ptxas"]) == ("12.9", "13.1")
+    assert ",ptxas-13.1/" in config["id"]
+    assert shlex.join(["--ptxas", str(ptxas)]) in outcome.out  # the command that reruns it
+
+    assert warpcheck("repro", KERNEL, "--results", tmp_path / "results.json", "-o", tmp_path / "bug").status == 0
+    assert "| ptxas | 13.1 |" in (tmp_path / "bug/report.md").read_text()
+    assert "not me" in start([tmp_path / "bug/repro.sh"]).out
+
+
+def test_a_ptxas_replaced_in_place_is_tried_again(tmp_path, toolkit):
+    ptxas = tmp_path / "ptxas"
+    options = ["--compiler", "nvcc@12.9", "--ptxas", ptxas, *KERNEL_AND_PROGRAM]
+    ptxas.symlink_to(toolkit.ptxas)
+    assert run(tmp_path, *options).verdicts() == BOTH_PASS
+    ptxas.unlink()
+    shutil.copy(ptxas_in(tmp_path, toolkit, refused="k_add_s32|entry _Z"), ptxas)
+    assert run(tmp_path, *options).verdicts() == dict.fromkeys(BOTH_PASS, "FAIL")
+
+
+def test_an_architecture_that_this_ptxas_dropped_is_unsupported(tmp_path, toolkit):
+    options = ["--compiler", "nvcc@12.9", "--ptxas", ptxas_in(tmp_path, toolkit, "13.0"), "--arch", "sm_70"]
+    outcome = run(tmp_path, *options, "--filter", f"^{KERNEL}$", "--fetch")
+    assert outcome.only["verdict"] == "UNSUPPORTED"
+    assert "ptxas <13" in outcome.only["detail"]
+
+
+def test_another_tool_is_no_ptxas(tmp_path, toolkit):
+    outcome = run(tmp_path, "--compiler", "nvcc@12.9", "--ptxas", toolkit.tools / "nvcc", *TARGET)
+    assert outcome.status == 2
+    assert "is no ptxas" in outcome.err
+
+
+@pytest.mark.parametrize(("machine", "target"), [("x86_64", "x86_64-linux"), ("aarch64", "sbsa-linux")])
+def test_a_toolkit_for_several_processors_serves_this_one(tmp_path, monkeypatch, toolkit, machine, target):
+    link_into(tmp_path / "bin", [toolkit.ptxas])
+    for name in ("aarch64-linux", "sbsa-linux", "x86_64-linux"):
+        link_into(tmp_path / "targets" / name, [toolkit.root / "include"])
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    assert find_toolkit(str(tmp_path)).root == tmp_path / "targets" / target
+
+
+def test_processors_that_share_a_cache_share_no_toolchain(monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
+    for_x86 = toolchain_prefix("cuda-12.9")
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
+    assert toolchain_prefix("cuda-12.9") != for_x86
