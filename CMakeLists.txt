@@ -48,10 +48,8 @@ include(cmake/cudart.cmake)
 add_custom_target(expected COMMAND warpcheck-worker write-expected "${PROJECT_SOURCE_DIR}/expected" VERBATIM
                   COMMENT "Writing expected/ from the references")
 
-if(SKBUILD) # a wheel: these go inside the Python package
-  install(TARGETS warpcheck-worker DESTINATION libexec)
-  install(DIRECTORY compilers expected kernels DESTINATION .)
-  install(DIRECTORY suite/programs DESTINATION suite)
+if(SKBUILD) # a wheel
+  include(cmake/install.cmake)
   return()
 endif()
 
@@ -62,6 +60,7 @@ target_link_libraries(executor-bench PRIVATE executor)
 
 enable_testing()
 include(cmake/matrix.cmake)
+include(cmake/install.cmake)
 if(WARPCHECK_DEVELOPER)
   include(cmake/tests.cmake)
 endif()

@@ -3,5 +3,8 @@
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")
 
+for option in "$@"; do
+  [[ $option != --offline ]] || export PIP_NO_INDEX=1
+done
 "$root/scripts/setup.sh"
 exec "$root/.venv/bin/warpcheck" run --fetch "$@"

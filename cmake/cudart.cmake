@@ -19,9 +19,7 @@ function(add_stand_in target soname source)
   # -Bsymbolic: both runtimes are loaded at once, and each must call itself.
   target_link_options(${target} PRIVATE "LINKER:-soname=${soname},-Bsymbolic" "LINKER:--version-script=${versions}")
   add_dependencies(warpcheck-worker ${target})
-  if(SKBUILD)
-    install(TARGETS ${target} DESTINATION libexec)
-  endif()
+  set(stand_ins ${stand_ins} ${target} PARENT_SCOPE)
 endfunction()
 
 add_stand_in(warpcheck-driver libcuda.so.1 executor/cudart/driver.c)
