@@ -11,5 +11,21 @@
 #define GIBIBYTE (UINT64_C(1) << 30)
 #endif
 
+#define MAX_CODE_BYTES GIBIBYTE             // one file of PTX or AMD assembly, or the PTX of one linked program
 #define MAX_ALLOCATED_BYTES (16 * GIBIBYTE) // all global memory
-#define MAX_WORKING_BYTES (2 * GIBIBYTE)    // registers, stacks and shared memory of all running blocks
+#define MAX_WORKING_BYTES (2 * GIBIBYTE)    // what all running blocks hold: registers, stacks, copies in flight
+
+enum {
+  MAX_REGISTERS = 1 << 20, // in one PTX function
+  MAX_CALL_DEPTH = 4096,
+  MAX_PRINTED_BYTES = 64 << 20, // by kernels, until the program waits for them
+  MAX_EXPRESSION_DEPTH = 500,   // for AMD, the symbols that an expression leads through count too
+  MAX_AMD_ARGUMENT_BYTES = 1 << 20,
+};
+
+// For messages.
+#define OUR_LIMIT ", which is warpcheck's limit"
+#define MEBIBYTES(bytes) ((int)((bytes) >> 20))
+#define TOO_MUCH_CODE "more than %d MiB of device code" OUR_LIMIT, MEBIBYTES(MAX_CODE_BYTES)
+#define NO_ROOM_FOR(size) \
+  "no room for %zu bytes: global memory has at most %d MiB" OUR_LIMIT, (size_t)(size), MEBIBYTES(MAX_ALLOCATED_BYTES)

@@ -45,21 +45,27 @@ static bool starts_divergence(const char *opcode) {
          same_text(opcode, "s_cbranch_execz");
 }
 
-// An instruction that comes before the kernel first switches lanes off has the modifier `.converged`, so that a case
-// can require it of a collective even where nothing runs the code.
-static void visit_function(GcnModule *module, Symbol *function, bool converged, InstructionVisitor *visit,
-                           void *context) {
+typedef struct {
+  const Statement *next;
+  bool converged;
+} Walk;
+typedef VECTOR(Walk) Walks; // innermost last; a chain of calls may be too long for the host's stack
+
+static void enter_function(GcnModule *module, Walks *walks, Symbol *function, bool converged) {
   if (!function || function->kind != SYMBOL_CODE || function->latest_visit == module->visits) return;
   function->latest_visit = module->visits;
-  for (const Statement *statement = &module->code.items[function->first]; statement->name; statement++) {
-    converged = converged && !starts_divergence(statement->name);
-    char opcode[64], mnemonic[sizeof opcode + sizeof ".converged"];
-    snprintf(opcode, sizeof opcode, "%s", statement->name);
-    gcn_cut_encoding(opcode);
-    snprintf(mnemonic, sizeof mnemonic, "%s%s", opcode, converged ? ".converged" : "");
-    visit(context, mnemonic, module->launches && statement->latest_launch == module->launches);
-    visit_function(module, relocated_symbol(module, statement), converged, visit, context);
-  }
+  PUSH(*walks, (Walk){&module->code.items[function->first], converged});
+}
+
+// An instruction that comes before the kernel first switches lanes off has the modifier `.converged`, so that a case
+// can require it of a collective even where nothing runs the code.
+static void visit_statement(const GcnModule *module, const Statement *statement, bool converged,
+                            InstructionVisitor *visit, void *context) {
+  char opcode[64], mnemonic[sizeof opcode + sizeof ".converged"];
+  snprintf(opcode, sizeof opcode, "%s", statement->name);
+  gcn_cut_encoding(opcode);
+  snprintf(mnemonic, sizeof mnemonic, "%s%s", opcode, converged ? ".converged" : "");
+  visit(context, mnemonic, module->launches && statement->latest_launch == module->launches);
 }
 
 static bool visit_instructions(Executor *executor, Module *handle, const char *name, InstructionVisitor *visit,
@@ -68,7 +74,19 @@ static bool visit_instructions(Executor *executor, Module *handle, const char *n
   GcnModule *module = (GcnModule *)handle;
   Symbol *kernel = find_kernel(module, name);
   module->visits++;
-  visit_function(module, kernel, true, visit, context);
+  Walks walks = {0};
+  for (enter_function(module, &walks, kernel, true); walks.count;) {
+    Walk *walk = &walks.items[walks.count - 1];
+    const Statement *statement = walk->next++;
+    if (!statement->name) {
+      walks.count--;
+      continue;
+    }
+    walk->converged &= !starts_divergence(statement->name);
+    visit_statement(module, statement, walk->converged, visit, context);
+    enter_function(module, &walks, relocated_symbol(module, statement), walk->converged);
+  }
+  free(walks.items);
   return kernel;
 }
 

@@ -43,7 +43,7 @@ static uint64_t hidden_argument(const Launch *launch, const char *kind) {
 
 static DeviceAddress allocate_segment(Machine *machine, size_t size) {
   DeviceAddress address = allocate_region(&machine->module->executor->memory, size + SEGMENT_PADDING, 0);
-  if (!address) gcn_unresolved(machine->module, "cannot allocate %zu bytes for the arguments", size);
+  if (!address) gcn_unresolved(machine->module, NO_ROOM_FOR(size));
   return address;
 }
 
@@ -71,7 +71,9 @@ static void fill_segment(Machine *machine, size_t segment_bytes) {
 }
 
 void gcn_place_arguments(Machine *machine) {
-  size_t segment_bytes = (uint32_t)gcn_descriptor_field(machine, "kernarg_size", 0);
+  size_t segment_bytes = gcn_descriptor_field(machine, "kernarg_size", 0);
+  if (segment_bytes > MAX_AMD_ARGUMENT_BYTES)
+    gcn_unresolved(machine->module, "more than %d bytes of arguments" OUR_LIMIT, MAX_AMD_ARGUMENT_BYTES);
   machine->arguments = allocate_segment(machine, segment_bytes);
   fill_segment(machine, segment_bytes);
 

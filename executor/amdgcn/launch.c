@@ -132,6 +132,7 @@ ExecStatus gcn_launch(GcnModule *module, const Symbol *entry, const Launch *laun
       .module = module, .entry = entry, .launch = launch, .steps_left = module->executor->base.step_limit};
   module->launches++;
   ExecStatus status = try_grid(&machine);
+  gcn_abandon_evaluation(module);
   forget_races(&machine);
   remove_region(&module->executor->memory, machine.arguments);
   remove_region(&module->executor->memory, machine.packet);

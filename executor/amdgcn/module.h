@@ -39,8 +39,9 @@ typedef enum { SYMBOL_UNDEFINED, SYMBOL_CODE, SYMBOL_DATA, SYMBOL_EXPRESSION } S
 typedef struct {
   const char *name;
   SymbolKind kind;
-  size_t first; // of its statements, in the module's code or data
-  const char *expression;
+  size_t first;           // of its statements, in the module's code or data
+  const char *expression; // NULL once it has given `value`
+  uint64_t value;
   DeviceAddress address, table_entry; // of the variable, and of a pointer to the symbol; 0 until needed
   Kernel *kernel;
   uint32_t latest_visit;
@@ -55,7 +56,9 @@ typedef struct {
   VECTOR(Kernel *) kernels;
   VECTOR(DeviceAddress) regions;
   uint32_t functions, launches, visits;
-  jmp_buf escape; // to the launch in hand, with an ExecStatus
+  unsigned expression_depth;
+  VECTOR(Symbol *) unfinished; // the variables laid out since the last time that none was in the making
+  jmp_buf escape;              // to the launch in hand, with an ExecStatus
 } GcnModule;
 
 // NULL if the text is not AMDGPU assembly.
@@ -75,6 +78,8 @@ void gcn_cut_encoding(char *opcode);
 _Noreturn void gcn_unresolved(GcnModule *, const char *format, ...) PRINTF_LIKE(2, 3);
 uint64_t gcn_evaluate(GcnModule *, const char *expression);
 uint64_t gcn_variable_address(GcnModule *, Symbol *);
+// Undoes what a launch left half evaluated when it ended.
+void gcn_abandon_evaluation(GcnModule *);
 // Such as `name@rel32@lo+4`, in a literal at `place`.
 uint32_t gcn_relocate(GcnModule *, const char *expression, uint64_t place);
 

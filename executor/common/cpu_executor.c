@@ -6,7 +6,7 @@ static RegionTable *memory_of(Executor *executor) { return &((CpuExecutor *)exec
 
 ExecStatus cpu_allocate(Executor *executor, size_t size, DeviceAddress *address) {
   *address = allocate_region(memory_of(executor), size, 0);
-  return *address ? EXEC_OK : executor_fail(executor, EXEC_UNRESOLVED, "cannot allocate %zu bytes", size);
+  return *address ? EXEC_OK : executor_fail(executor, EXEC_UNRESOLVED, NO_ROOM_FOR(size));
 }
 
 void cpu_release(Executor *executor, DeviceAddress address) { remove_region(memory_of(executor), address); }

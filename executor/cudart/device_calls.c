@@ -2,6 +2,7 @@
 #include "executor/cudart/runtime.h"
 #include "executor/ptx/core/core.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 // The arguments of a printf, packed in memory with each aligned to its size.
@@ -31,6 +32,12 @@ static uint64_t take_argument(Arguments *arguments, uint32_t size) {
   return value;
 }
 
+static void check_room(Warp *warp, FILE *out, uint64_t more) {
+  if (more > MAX_PRINTED_BYTES || ftell(out) + more > MAX_PRINTED_BYTES)
+    warp_unresolved(warp, "kernels print more than %d MiB before the program waits for them" OUR_LIMIT,
+                    MEBIBYTES(MAX_PRINTED_BYTES));
+}
+
 // A conversion, rewritten for the host's printf.
 typedef struct {
   char text[64];
@@ -53,6 +60,16 @@ static const char *read_layout(const char *at, Arguments *arguments, Conversion 
       append(conversion, at, 1);
   }
   return at;
+}
+
+// Its width or its precision, whichever is greater.
+static uint64_t widest_field(const Conversion *conversion) {
+  uint64_t widest = 0;
+  for (const char *at = conversion->text; *at; at++) {
+    uint64_t number = isdigit((unsigned char)*at) ? strtoull(at, NULL, 10) : 0;
+    if (number > widest) widest = number;
+  }
+  return widest;
 }
 
 static void print_argument(FILE *out, const char *format, char kind, bool wide, Arguments *arguments) {
@@ -86,6 +103,7 @@ static const char *print_conversion(FILE *out, const char *start, Arguments *arg
   bool is_integer = strchr("diouxX", *kind), wide = is_integer && size != kind && *size != 'h';
   if (is_integer) append(&conversion, wide ? "ll" : size, wide ? 2 : strspn(size, "h"));
   append(&conversion, kind, 1);
+  check_room(arguments->warp, out, widest_field(&conversion));
   print_argument(out, conversion.text, *kind, wide, arguments);
   return kind + 1;
 }
@@ -102,6 +120,7 @@ static uint64_t call_vprintf(Warp *warp, int lane, const uint64_t *parameters) {
     else
       fputc(*at++, out);
   }
+  check_room(warp, out, 0);
   return arguments.taken;
 }
 

@@ -1,6 +1,7 @@
 #include "executor/cudart/fatbin.h"
 
 #include "executor/cudart/link.h"
+#include "executor/limits.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -124,22 +125,35 @@ static char *decompress(const Entry *entry, const Compression *compression, char
                              compression->library);
     return NULL;
   }
-  bool plausible = entry->compressed_bytes <= entry->payload_bytes && entry->plain_bytes < INT32_MAX;
-  char *text = plausible ? allocate_zeroed(entry->plain_bytes + 1, 1) : NULL;
+  char *text = entry->compressed_bytes <= entry->payload_bytes ? allocate_zeroed(entry->plain_bytes + 1, 1) : NULL;
   if (text && compression->expand(function, entry, text)) return text;
   free(text);
   *problem = format_string("the program's compressed PTX is damaged");
   return NULL;
 }
 
-static char *text_of(const Entry *entry, char **problem) {
+static const Compression *compression_of(const Entry *entry) {
   for (size_t i = 0; i < COUNT_OF(compressions); i++)
-    if (entry->flags & compressions[i].flag) return decompress(entry, &compressions[i], problem);
-  return memcpy(allocate_zeroed(entry->payload_bytes + 1, 1), payload_of(entry), entry->payload_bytes);
+    if (entry->flags & compressions[i].flag) return &compressions[i];
+  return NULL;
+}
+
+// `room` is how much more code there may be.
+static char *text_of(const Entry *entry, uint64_t *room, char **problem) {
+  const Compression *compression = compression_of(entry);
+  uint64_t size = compression ? entry->plain_bytes : entry->payload_bytes;
+  if (size > *room) {
+    *problem = format_string("the program has " TOO_MUCH_CODE);
+    return NULL;
+  }
+  *room -= size;
+  if (compression) return decompress(entry, compression, problem);
+  return memcpy(allocate_zeroed(size + 1, 1), payload_of(entry), size);
 }
 
 EmbeddedPtx extract_ptx(FatBinaries binaries, unsigned sm) {
   EmbeddedPtx ptx = {0};
+  uint64_t room = MAX_CODE_BYTES;
   char **units = allocate_zeroed(binaries.count, sizeof *units);
   for (size_t i = 0; i < binaries.count && !ptx.problem; i++) {
     const Entry *entry = best_ptx(binaries.items[i], sm);
@@ -147,7 +161,7 @@ EmbeddedPtx extract_ptx(FatBinaries binaries, unsigned sm) {
       ptx.problem = explain_missing_ptx(binaries.items[i], sm);
       break;
     }
-    units[i] = text_of(entry, &ptx.problem);
+    units[i] = text_of(entry, &room, &ptx.problem);
     if (suffix_of(entry)) ptx.suffix = suffix_of(entry);
   }
   if (!ptx.problem) ptx.text = link_ptx((const char *const *)units, binaries.count);

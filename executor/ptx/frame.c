@@ -6,11 +6,14 @@
 
 enum { ROW_ALIGNMENT = 64, SMALLEST_STRIDE = 64 };
 
+void require_working_bytes(Warp *warp, size_t bytes) {
+  if (machine_of(warp)->working_bytes + bytes > MAX_WORKING_BYTES)
+    warp_unresolved(warp, "the running threads need more than %d MiB" OUR_LIMIT, MEBIBYTES(MAX_WORKING_BYTES));
+}
+
 void reserve_working_bytes(Warp *warp, size_t bytes) {
-  Machine *machine = machine_of(warp);
-  if (machine->working_bytes + bytes > MAX_WORKING_BYTES)
-    warp_unresolved(warp, "the running threads need more than %d MiB", (int)(MAX_WORKING_BYTES >> 20));
-  machine->working_bytes += bytes;
+  require_working_bytes(warp, bytes);
+  machine_of(warp)->working_bytes += bytes;
 }
 
 static void free_lane_memory(Warp *warp, LaneMemory *memory) {
@@ -40,7 +43,7 @@ static Frame *new_frame(Warp *warp, Frame *caller, const Instruction *call, cons
   uint32_t local_start = align_up(caller ? caller->local_end : LOCAL_START, function->frame_alignment);
   uint32_t local_end = local_start + function->frame_bytes;
   unsigned depth = caller ? caller->depth + 1 : 0;
-  if (depth > MAX_CALL_DEPTH) warp_fault(warp, ANY_LANE, "stack overflow: more than %d calls deep", MAX_CALL_DEPTH);
+  if (depth > MAX_CALL_DEPTH) warp_unresolved(warp, "calls are more than %d deep" OUR_LIMIT, MAX_CALL_DEPTH);
   if (local_end - LOCAL_START > MAX_LOCAL_BYTES)
     warp_fault(warp, ANY_LANE, "stack overflow: more than %d bytes of local memory", MAX_LOCAL_BYTES);
   grow_lane_memory(warp, &warp->state->stack, local_end - LOCAL_START);

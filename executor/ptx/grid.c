@@ -68,6 +68,7 @@ static void start_cluster(Machine *machine) {
     place_block(machine, cluster, rank, warps + rank * machine->block_warps);
   machine->working_bytes += shared_working_bytes(machine);
   PUSH(machine->resident, cluster);
+  require_working_bytes(warps, sizeof(Row) * machine->kernel->row_count * warp_count);
   FOR_WARPS(warp, machine, cluster) start_warp(machine, warp);
 }
 
@@ -85,10 +86,20 @@ void free_resident_clusters(Machine *machine) {
   free(machine->resident.items);
 }
 
-static bool can_start_cluster(const Machine *machine) {
+static bool gpu_would_start_cluster(const Machine *machine) {
   return machine->started_clusters < volume(clusters_in_grid(machine)) &&
-         (machine->resident.count + 1) * machine->cluster_blocks * machine->block_warps <= MAX_RESIDENT_WARPS &&
-         machine->working_bytes < MAX_WORKING_BYTES / 2;
+         (machine->resident.count + 1) * machine->cluster_blocks * machine->block_warps <= MAX_RESIDENT_WARPS;
+}
+
+static bool can_start_cluster(const Machine *machine) {
+  return gpu_would_start_cluster(machine) && machine->working_bytes < MAX_WORKING_BYTES / 2;
+}
+
+// It is no deadlock if only our want of memory keeps later blocks from running.
+static _Noreturn void report_stall(Machine *machine) {
+  Cluster *oldest = machine->resident.items[0];
+  if (gpu_would_start_cluster(machine)) require_working_bytes(oldest->blocks->warps, MAX_WORKING_BYTES);
+  report_deadlock(machine, oldest);
 }
 
 static void address_shared_variables(Machine *machine, unsigned rank) {
@@ -173,7 +184,7 @@ void run_grid(Machine *machine) {
       for (size_t more = machine->resident.count; more && can_start_cluster(machine); more--) start_cluster(machine);
       rounds = quiet_rounds = 0;
     } else if (state_repeats(machine, quiet_rounds, &remembered)) {
-      report_deadlock(machine, machine->resident.items[0]);
+      report_stall(machine);
     }
   }
 }

@@ -12,7 +12,6 @@
 enum {
   MAX_BLOCK_THREADS = 1024,
   MAX_CLUSTER_BLOCKS = 16,
-  MAX_CALL_DEPTH = 4096,
   MAX_RESIDENT_WARPS = 132 * 64, // as on an H100
   BARRIER_COUNT = 16,
 };
@@ -181,7 +180,8 @@ static inline void note_polling(Warp *warp) { warp->state->polled = true; }
 void exit_lanes(Warp *, LaneMask);
 
 // frame.c
-// Counts against MAX_WORKING_BYTES.
+// Both end the launch unless so many more fit in MAX_WORKING_BYTES. The second also counts them.
+void require_working_bytes(Warp *, size_t);
 void reserve_working_bytes(Warp *, size_t);
 void grow_lane_memory(Warp *, LaneMemory *, uint32_t bytes_for_each_lane);
 // `caller` and `call` are NULL for the kernel.

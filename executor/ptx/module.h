@@ -7,7 +7,6 @@
 #include "executor/ptx/decode.h"
 
 enum {
-  MAX_REGISTERS = 1 << 18,      // in one function
   MAX_LOCAL_BYTES = 512 << 10,  // for one thread
   MAX_CONST_BYTES = 128 << 10,  // in one module
   MAX_PARAMETER_BYTES = 32764,  // of one kernel

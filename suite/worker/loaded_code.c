@@ -1,8 +1,11 @@
 #include "suite/worker/loaded_code.h"
 
+#include "executor/limits.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 void open_executors(LoadedCode *loaded, Place place) {
   const char *reason = NULL;
@@ -24,6 +27,11 @@ static void unload_code(LoadedCode *loaded) {
 
 static bool read_part(LoadedCode *loaded, const char *path, char **contents) {
   if (!path) return true;
+  struct stat status;
+  if (stat(path, &status) == 0 && (uint64_t)status.st_size > MAX_CODE_BYTES) {
+    conclude(&loaded->obstacle, VERDICT_UNRESOLVED, STAGE_NONE, "the file has " TOO_MUCH_CODE);
+    return false;
+  }
   *contents = read_file(path, NULL);
   if (!*contents)
     conclude(&loaded->obstacle, VERDICT_UNRESOLVED, STAGE_NONE, "cannot read %s: %s", path, strerror(errno));

@@ -37,7 +37,7 @@ static void test_calls(void) {
   CHECK_FAULT("which is no function", .body = "shape: .callprototype _ (); call %out, (), shape;");
   CHECK_FAULT("does not match the signature of sum", sum,
               .body = "mov.u64 %rd0, sum; shape: .callprototype _ (); call %rd0, (), shape;");
-  CHECK_FAULT("stack overflow", ".func f() { call f; }", .body = "call f;");
+  CHECK_FAULT("stack overflow", ".func f() { .local .b8 x[1024]; call f; }", .body = "call f;");
 }
 
 static void test_collectives(void) {

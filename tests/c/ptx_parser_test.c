@@ -57,7 +57,6 @@ static void test_damage_stays_local(void) {
   CHECK_WORDS(32, t, damaged, .body = "mov.u32 %r0, %t;" STORE_R0);
   CHECK_UNRESOLVED("cannot read broken: PTX line 2: unexpected ']'", damaged, .body = "call broken;");
   CHECK_UNRESOLVED("unknown function absent", ".extern .func absent();", .body = "call absent;");
-  CHECK_UNRESOLVED("above the limit", .body = ".reg .b32 many<99999999>;");
   CHECK_UNRESOLVED("bytes of local memory", .body = ".local .b8 huge[99999999];");
   CHECK_CONTAINS(run_test_text("int main() {}", &(TestKernel){0}).error, "not PTX");
 }

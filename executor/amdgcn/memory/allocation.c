@@ -22,7 +22,7 @@ ExecStatus gcn_allocate(Executor *executor, size_t size, DeviceAddress *address)
   uint8_t *pages = size > MAX_ALLOCATED_BYTES ? MAP_FAILED
                                               : mmap(host_bytes(wanted - lead), lead + size + 1, PROT_READ | PROT_WRITE,
                                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return executor_fail(executor, EXEC_UNRESOLVED, "cannot allocate %zu bytes", size);
+  if (pages == MAP_FAILED) return executor_fail(executor, EXEC_UNRESOLVED, NO_ROOM_FOR(size));
   add_region(memory, memset(pages + lead, UNINITIALIZED_BYTE, size), size, false);
   *address = (uintptr_t)(pages + lead);
   return EXEC_OK;

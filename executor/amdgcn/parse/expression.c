@@ -6,12 +6,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MAX_DEPTH = 500 };
-
 typedef struct {
   GcnModule *module;
   const char *whole, *rest;
-  unsigned depth;
 } Reader;
 
 typedef uint64_t Combine(uint64_t, uint64_t);
@@ -62,19 +59,16 @@ static bool take(Reader *reader, const char *token) {
 }
 
 static uint64_t read_expression(Reader *, int least_precedence);
+static uint64_t read_operand(Reader *);
 
-static uint64_t evaluate(GcnModule *module, const char *text, unsigned depth) {
-  Reader reader = {module, text, text, depth};
-  uint64_t value = read_expression(&reader, 1);
-  if (*reader.rest) give_up(&reader);
-  return value;
-}
-
-static uint64_t value_of(GcnModule *module, Symbol *symbol, unsigned depth) {
+// A symbol's value is kept, since the paths through a graph of calls are too many to follow.
+static uint64_t value_of(GcnModule *module, Symbol *symbol) {
   if (symbol->kind == SYMBOL_CODE) return code_address(module, symbol->first);
   if (symbol->kind == SYMBOL_DATA) return gcn_variable_address(module, symbol);
   if (symbol->kind == SYMBOL_UNDEFINED) gcn_unresolved(module, "the symbol `%s` is not defined", symbol->name);
-  return evaluate(module, symbol->expression, depth);
+  if (symbol->expression) symbol->value = gcn_evaluate(module, symbol->expression);
+  symbol->expression = NULL;
+  return symbol->value;
 }
 
 // What follows an opening parenthesis. Only a function has several values there.
@@ -86,8 +80,8 @@ static uint64_t read_list(Reader *reader, Combine *combine) {
 }
 
 static uint64_t read_primary(Reader *reader) {
-  if (take(reader, "-")) return -read_primary(reader);
-  if (take(reader, "~")) return ~read_primary(reader);
+  if (take(reader, "-")) return -read_operand(reader);
+  if (take(reader, "~")) return ~read_operand(reader);
   if (take(reader, "(")) return read_list(reader, NULL);
   for (size_t i = 0; i < COUNT_OF(functions); i++)
     if (take(reader, functions[i].opening)) return read_list(reader, functions[i].combine);
@@ -96,7 +90,17 @@ static uint64_t read_primary(Reader *reader) {
   reader->rest += length;
   if (!length || *reader->rest == '(') give_up(reader);
   if (isdigit((unsigned char)*word)) return strtoull(word, NULL, 0);
-  return value_of(reader->module, gcn_symbol(reader->module, word, length), reader->depth);
+  return value_of(reader->module, gcn_symbol(reader->module, word, length));
+}
+
+// Every cycle of calls in this file, and in the laying out of variables, passes through here.
+static uint64_t read_operand(Reader *reader) {
+  GcnModule *module = reader->module;
+  if (++module->expression_depth > MAX_EXPRESSION_DEPTH)
+    gcn_unresolved(module, "`%.200s` is more than %d expressions deep" OUR_LIMIT, reader->whole, MAX_EXPRESSION_DEPTH);
+  uint64_t value = read_primary(reader);
+  module->expression_depth--;
+  return value;
 }
 
 static const struct Operator *next_operator(Reader *reader) {
@@ -107,15 +111,18 @@ static const struct Operator *next_operator(Reader *reader) {
 }
 
 static uint64_t read_expression(Reader *reader, int least_precedence) {
-  if (++reader->depth > MAX_DEPTH) give_up(reader);
-  uint64_t value = read_primary(reader);
+  uint64_t value = read_operand(reader);
   for (const struct Operator *next = next_operator(reader); next && next->precedence >= least_precedence;
        next = next_operator(reader)) {
     reader->rest += strlen(next->name);
     value = next->combine(value, read_expression(reader, next->precedence + 1));
   }
-  reader->depth--;
   return value;
 }
 
-uint64_t gcn_evaluate(GcnModule *module, const char *expression) { return evaluate(module, expression, 0); }
+uint64_t gcn_evaluate(GcnModule *module, const char *expression) {
+  Reader reader = {module, expression, expression};
+  uint64_t value = read_expression(&reader, 1);
+  if (*reader.rest) give_up(&reader);
+  return value;
+}

@@ -161,6 +161,7 @@ void gcn_free_module(GcnModule *module) {
     free(module->kernels.items[i]->arguments.items);
   }
   free(module->regions.items);
+  free(module->unfinished.items);
   free(module->kernels.items);
   free(module->code.items);
   free(module->data.items);

@@ -13,7 +13,7 @@ static const struct NumberDirective {
 
 static DeviceAddress new_region(GcnModule *module, size_t size) {
   DeviceAddress address = allocate_region(&module->executor->memory, size, 0);
-  if (!address) gcn_unresolved(module, "cannot allocate %zu bytes for a variable", size);
+  if (!address) gcn_unresolved(module, NO_ROOM_FOR(size));
   PUSH(module->regions, address);
   return address;
 }
@@ -67,13 +67,20 @@ uint64_t gcn_variable_address(GcnModule *module, Symbol *symbol) {
   size_t size = 0;
   for (const Statement *part = first; part->name; part++) {
     size_t part_size = lay_out(module, part, NULL);
-    if (part_size > MAX_ALLOCATED_BYTES) gcn_unresolved(module, "the variable %s is too large", symbol->name);
+    if (part_size > MAX_ALLOCATED_BYTES) gcn_unresolved(module, NO_ROOM_FOR(part_size));
     size += part_size;
   }
   symbol->address = new_region(module, size); // first, since the initialiser may lead back here
+  PUSH(module->unfinished, symbol);
   uint8_t *to = host_bytes(symbol->address);
   for (const Statement *part = first; part->name; part++) to += lay_out(module, part, to);
+  if (module->unfinished.items[0] == symbol) module->unfinished.count = 0;
   return symbol->address;
+}
+
+void gcn_abandon_evaluation(GcnModule *module) {
+  while (module->unfinished.count) module->unfinished.items[--module->unfinished.count]->address = 0;
+  module->expression_depth = 0;
 }
 
 static DeviceAddress table_entry_of(GcnModule *module, Symbol *symbol) {

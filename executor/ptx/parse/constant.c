@@ -6,8 +6,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MAX_NESTING = 64 };
-
 static bool is_integer(Literal literal) { return literal.kind == LITERAL_SIGNED || literal.kind == LITERAL_UNSIGNED; }
 
 static Literal parse_literal(Lexer *lexer) {
@@ -91,7 +89,8 @@ static const Operator *peek_operator(const Lexer *lexer) {
 static Literal parse_conditional(Lexer *, int depth);
 
 static Literal parse_unary(Lexer *lexer, int depth) {
-  if (++depth > MAX_NESTING) syntax_error(lexer, "an expression is nested too deeply");
+  if (++depth > MAX_EXPRESSION_DEPTH)
+    syntax_error(lexer, "an expression is more than %d deep" OUR_LIMIT, MAX_EXPRESSION_DEPTH);
   if (accept_token(lexer, "+")) return parse_unary(lexer, depth);
   if (accept_token(lexer, "!"))
     return (Literal){LITERAL_SIGNED, !require_integer(lexer, parse_unary(lexer, depth)).bits};

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 enum { MAX_ALIGNMENT = 1 << 16 };
-#define MAX_VARIABLE_BYTES (UINT64_C(1) << 32)
 
 static const struct {
   const char *spelling;
@@ -83,23 +82,29 @@ void parse_declarator(Lexer *lexer, Symbol *symbol) {
   symbol->name = expect_name(lexer);
   if (symbol->kind == SYMBOL_REGISTER) {
     if (!accept_token(lexer, "<")) return;
-    symbol->range = parse_number(lexer, MAX_REGISTERS);
+    symbol->range = parse_number(lexer, UINT32_MAX);
     expect_token(lexer, ">");
     return;
   }
   while (accept_token(lexer, "[")) {
     uint64_t length = at_token(lexer, "]") ? 0 : parse_integer(lexer);
-    if (__builtin_mul_overflow(symbol->size, length, &symbol->size) || symbol->size > MAX_VARIABLE_BYTES)
-      syntax_error(lexer, "%.*s is too large", TEXT_ARGUMENTS(symbol->name));
+    if (__builtin_mul_overflow(symbol->size, length, &symbol->size)) symbol->size = UINT64_MAX;
+    if (symbol->size > MAX_ALLOCATED_BYTES) syntax_error(lexer, NO_ROOM_FOR(symbol->size));
     expect_token(lexer, "]");
   }
 }
 
+uint32_t add_rows(Lexer *lexer, Function *function, uint64_t count) {
+  uint32_t first = function->row_count;
+  if (first + count > MAX_REGISTERS) syntax_error(lexer, "more than %d registers" OUR_LIMIT, MAX_REGISTERS);
+  function->row_count += count;
+  return first;
+}
+
 void place_in_function(Lexer *lexer, Function *function, Symbol *symbol) {
   if (symbol->kind == SYMBOL_REGISTER) {
-    symbol->place = function->row_count;
-    function->row_count += rows_of_type(symbol->type) * symbol->vector_length * (symbol->range ? symbol->range : 1);
-    if (function->row_count > MAX_REGISTERS) syntax_error(lexer, "more than %d registers", MAX_REGISTERS);
+    uint64_t registers = symbol->range ? symbol->range : 1;
+    symbol->place = add_rows(lexer, function, registers * symbol->vector_length * rows_of_type(symbol->type));
     return;
   }
   symbol->place = align_up(function->frame_bytes, symbol->alignment);
@@ -168,7 +173,7 @@ static void allocate_variable(Lexer *lexer, PtxModule *module, Symbol *variable)
   size_t size = variable->size ? variable->size : 1;
   if (variable->kind == SYMBOL_GLOBAL) {
     variable->place = allocate_region(module->memory, size, variable->alignment);
-    if (!variable->place) syntax_error(lexer, "no room for %.*s", TEXT_ARGUMENTS(variable->name));
+    if (!variable->place) syntax_error(lexer, NO_ROOM_FOR(size));
   } else {
     if (!module->const_bank) module->const_bank = aligned_alloc(MAX_ALIGNMENT, MAX_CONST_BYTES);
     variable->place = align_up(module->const_bytes, variable->alignment);

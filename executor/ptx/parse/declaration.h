@@ -16,5 +16,7 @@ void define_variable(Lexer *, PtxModule *, Symbol *);
 // Gives a register its rows, or a variable its offset in the frame.
 void place_in_function(Lexer *, Function *, Symbol *);
 
+// Returns the first of them.
+uint32_t add_rows(Lexer *, Function *, uint64_t count);
 void add_reference(PtxModule *, Symbol *from, Symbol *to);
 unsigned rows_of_type(PtxType);

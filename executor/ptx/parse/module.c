@@ -228,6 +228,7 @@ Symbol *find_symbol(const PtxModule *module, const char *name) {
 }
 
 SymbolList reachable_symbols(PtxModule *module, Function *kernel) {
+  decode_function(module, kernel); // its own symbol may have become an alias of another
   SymbolList found = {0};
   PUSH(found, kernel->symbol);
   kernel->symbol->visit = ++module->last_visit;

@@ -60,9 +60,7 @@ static PtxOperand constant_operand(Decoder *decoder, uint64_t value, unsigned bi
 // Emits a hidden instruction whose operands are a fresh register and `source`, and returns that register.
 static PtxOperand compute(Decoder *decoder, Handler *run, const void *details, PtxOperand source) {
   BodyParser *parser = decoder->state->parser;
-  if (parser->function->row_count >= MAX_REGISTERS)
-    syntax_error(&parser->lexer, "more than %d registers", MAX_REGISTERS);
-  PtxOperand operands[] = {{.row = parser->function->row_count++, .bits = 64}, source};
+  PtxOperand operands[] = {{.row = add_rows(&parser->lexer, parser->function, 1), .bits = 64}, source};
   Instruction hidden = {.run = run,
                         .operands = arena_copy(&parser->module->arena, operands, sizeof operands),
                         .operand_count = COUNT_OF(operands),
