@@ -184,6 +184,13 @@ static bool parse_name(const char *rest, Product *product) {
          (product->side == 4 || product->side == 16 || product->side == 32);
 }
 
+// The sides and numbers of blocks for which output_line() holds.
+static bool has_known_layout(const Product *product) {
+  unsigned side = product->side, blocks = product->blocks;
+  if (product->sum->bits == 64) return !product->sparse && side * blocks == 16;
+  return (side >= 16 && blocks == 1) || (side * blocks == LANES && !product->sparse);
+}
+
 // Also keeps a damaged instruction within the arrays above.
 static bool operands_fit(const Product *product, const Operand *operands) {
   unsigned factors = product->side * product->blocks * product->depth, words = factors * product->a->bits / 32 / LANES;
@@ -191,9 +198,12 @@ static bool operands_fit(const Product *product, const Operand *operands) {
     if (operands[i].count > MAX_FRAGMENT_WORDS) return false;
   bool broadcast_fits = product->broadcast_size <= 4 && 1U << product->broadcast_size <= product->blocks &&
                         product->broadcast_block >> product->broadcast_size == 0;
-  return words && factors <= MAX_FACTORS && LANES % (product->side * product->blocks) == 0 &&
-         operands[FACTOR_B].count == words && operands[FACTOR_A].count == words >> product->sparse &&
-         (product->sparse || broadcast_fits) && (!product->negated || product->sum->format);
+  unsigned sum_bits = product->side * product->side * product->blocks * product->sum->bits;
+  return has_known_layout(product) && __builtin_popcount(product->depth) == 1 && product->a->bits == product->b->bits &&
+         factors >> product->sparse >= LANES && words >> product->sparse && factors <= MAX_FACTORS &&
+         operands[DESTINATION].count * 32 * LANES == sum_bits && operands[FACTOR_B].count == words &&
+         operands[FACTOR_A].count == words >> product->sparse && (product->sparse || broadcast_fits) &&
+         (!product->negated || product->sum->format);
 }
 
 Handler *gcn_decode_matrix(Decoder *decoder) {

@@ -5,6 +5,8 @@
 
 // Call this when every block has exited. It faults if the kernel left something behind that it had to wait for.
 void finish_operations(Cluster *);
+// Whether an operation has yet to read or write there.
+bool is_used_by_operation(const Cluster *, const Region *);
 void free_operations(Cluster *);
 
 // fence.proxy.async

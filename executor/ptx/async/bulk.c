@@ -3,6 +3,15 @@
 
 enum { DESTINATION, SOURCE, SIZE, BARRIER, MASK };
 
+static bool is_shared(Space space) { return space == SPACE_SHARED || space == SPACE_CLUSTER; }
+
+// An operation keeps host pointers to both of its ends, so neither may be a stack, which moves as it grows.
+static bool is_possible(BulkRoute route) {
+  if (route.multicast && !is_shared(route.to)) return false;
+  if (route.from == SPACE_GLOBAL) return route.prefetch || is_shared(route.to);
+  return is_shared(route.from) && (route.to == SPACE_GLOBAL || is_shared(route.to));
+}
+
 BulkRoute take_bulk_route(Decoder *decoder) {
   BulkRoute route = {0};
   require_modifier(decoder, "async");
@@ -18,6 +27,7 @@ BulkRoute take_bulk_route(Decoder *decoder) {
   route.multicast = take_modifier(decoder, "multicast::cluster");
   route.reduction.applies = take_modifier(decoder, "reduce");
   if (route.reduction.applies) route.reduction.kind = require_choice(decoder, REDUCTION_NAMES);
+  if (!is_possible(route)) reject(decoder);
   return route;
 }
 

@@ -94,14 +94,22 @@ static uint8_t *bytes_to_replace(Warp *warp, const Instruction *instruction, int
   return mbarrier_bytes(warp, lane, write, lane_address(warp, &instruction->operands[0], lane));
 }
 
-static void run_init(Warp *warp, const Instruction *instruction) {
+// An earlier object at the same address is reused, unless an operation still reports to it.
+static Mbarrier *blank_mbarrier(Warp *warp, const uint8_t *bytes) {
   Arena *arena = &warp->block->cluster->arena;
+  Mbarrier **slot = (Mbarrier **)map_slot(&async_state(warp)->mbarriers, arena, (const void *)&bytes, sizeof bytes);
+  if (!*slot || (*slot)->operation_count) *slot = arena_allocate(arena, sizeof **slot);
+  race_reset(races_of(warp), &(*slot)->arrivals);
+  race_reset(races_of(warp), &(*slot)->completed);
+  return *slot;
+}
+
+static void run_init(Warp *warp, const Instruction *instruction) {
   FOR_LANES(lane, warp->active) {
     uint8_t *bytes = bytes_to_replace(warp, instruction, lane);
     int32_t count = read_count(warp, &instruction->operands[1], lane, 1);
     Mbarrier barrier = {.signature = SIGNATURE, .expected = count, .pending = count, .phase = FIRST_PHASE};
-    *map_slot(&async_state(warp)->mbarriers, arena, (const void *)&bytes, sizeof bytes) =
-        arena_copy(arena, &barrier, sizeof barrier);
+    *blank_mbarrier(warp, bytes) = barrier;
     memcpy(bytes, &barrier.signature, MBARRIER_BYTES);
   }
 }

@@ -34,6 +34,7 @@ void check_proxy_fence(Warp *warp, int lane, const uint8_t *bytes, uint32_t size
 }
 
 Operation *begin_operation(Warp *warp, int lane, Tracking tracking) {
+  reserve_working_bytes(warp, sizeof(Operation));
   Operation *operation = allocate_zeroed(1, sizeof *operation);
   *operation = (Operation){.tracking = tracking, .warp = warp, .lane = lane, .instruction = warp->instruction};
   AsyncState *state = async_state(warp);
@@ -46,6 +47,7 @@ static void publish(const Warp *warp, const uint8_t *bytes, uint32_t size) {
 }
 
 void add_piece(Operation *operation, uint8_t *to, const uint8_t *from, uint32_t size) {
+  reserve_working_bytes(operation->warp, sizeof(Piece) + size);
   PUSH(operation->pieces, (Piece){to, from, size});
   operation->bytes += size;
   if (!to || operation->reduction.applies || !is_shared_memory(operation->warp, to)) return;
@@ -106,6 +108,8 @@ void complete_operation(Operation *operation) {
 }
 
 static void free_operation(Operation *operation) {
+  machine_of(operation->warp)->working_bytes -=
+      sizeof *operation + operation->pieces.count * sizeof(Piece) + operation->bytes;
   free(operation->pieces.items);
   free(operation->data);
   free(operation);
@@ -121,6 +125,18 @@ void drop_completed_operations(AsyncState *state) {
     else
       state->operations.items[state->operations.count++] = operation;
   }
+}
+
+bool is_used_by_operation(const Cluster *cluster, const Region *region) {
+  for (size_t i = 0; cluster->async && i < cluster->async->operations.count; i++) {
+    const Operation *operation = cluster->async->operations.items[i];
+    for (size_t k = 0; k < operation->pieces.count; k++) {
+      const Piece *piece = &operation->pieces.items[k];
+      if ((uintptr_t)piece->to - region->start < region->size) return true;
+      if (!operation->data && (uintptr_t)piece->from - region->start < region->size) return true;
+    }
+  }
+  return false;
 }
 
 // Only a write to global memory can still be seen.

@@ -128,7 +128,7 @@ static bool lay_out_fragments(Wgmma *wgmma) {
   Multiply *multiply = &wgmma->multiply;
   unsigned n = multiply->shape.n, stored = multiply->shape.k >> multiply->sparse, bits = element_bits(multiply->a.type);
   if (multiply->shape.m != WARPGROUP_WARPS * WARP_ROWS || !n || n > MAX_N || n % TENSOR_STRIP ||
-      stored * bits != A_ROW_BYTES * 8 || bits < 8 || bits != element_bits(multiply->b.type))
+      multiply->shape.k % 2 || stored * bits != A_ROW_BYTES * 8 || bits < 8 || bits != element_bits(multiply->b.type))
     return false;
   multiply->shape.m = WARP_ROWS;
   wgmma->accumulator_count = WARP_ROWS * n * element_bits(multiply->d.type) / (WARP_SIZE * 32);

@@ -1,4 +1,5 @@
 // The functions that PTX declares but the driver defines: assertion failure, printf, and the device heap.
+#include "executor/ptx/async/async.h"
 #include "executor/ptx/core/core.h"
 
 enum { LONGEST_STRING = 200 };
@@ -51,11 +52,20 @@ static uint64_t call_malloc(Warp *warp, int lane, const uint64_t *arguments) {
   return address;
 }
 
+static void check_no_copy_in_flight(Warp *warp, int lane, DeviceAddress address) {
+  const Machine *machine = machine_of(warp);
+  const Region *region = find_region(&machine->executor->memory, address, 0);
+  for (size_t i = 0; region && i < machine->resident.count; i++)
+    if (is_used_by_operation(machine->resident.items[i], region))
+      warp_fault(warp, lane, "free of memory that an asynchronous copy still uses");
+}
+
 static uint64_t call_free(Warp *warp, int lane, const uint64_t *arguments) {
   if (!arguments[0]) return 0;
   PtxExecutor *executor = machine_of(warp)->executor;
   void **entry = heap_entry(executor, arguments[0]);
   if (!*entry) warp_fault(warp, lane, "free of an address that malloc did not return, or that is already free");
+  check_no_copy_in_flight(warp, lane, arguments[0]);
   executor->heap_bytes -= (size_t)*entry;
   *entry = NULL;
   remove_region(&executor->memory, arguments[0]);
