@@ -71,6 +71,7 @@ struct Executor {
   char name[128];   // "cpu", or the GPU's name
   char error[1024]; // why the latest operation failed
   bool poisoned;    // nothing more can run in this process, as after a trap on a GPU
+  bool *compiling;  // unless NULL, it is set while a driver compiles, so that a crash can be laid at its door
   // CPU executors only. Unless it is 0, a launch ends as UNRESOLVED after so many steps. A step is a warp's loop
   // iteration or call, or for AMD a wave's instruction. The libFuzzer targets set it.
   uint64_t step_limit;

@@ -1,7 +1,9 @@
 // A libcuda.so.1 for tests, with the CPU executor behind it. As a real sm_90 GPU does, it refuses the cubin of an older
-// architecture, and after a fault it fails every call. MOCK_CUDA_REFUSES holds an error that loading PTX is to give.
+// architecture, and after a fault it fails every call. MOCK_CUDA_REFUSES holds an error that loading PTX is to give,
+// and MOCK_CUDA_CRASHES a signal that it is to die of.
 #include "executor/gpu/cuda_driver.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +45,9 @@ EXPORTED cuDeviceGetAttribute(int *value, int attribute, UNUSED int device) {
 
 EXPORTED cuModuleLoadDataEx(Module **module, const void *image, UNUSED unsigned count, UNUSED int *options,
                             UNUSED void **values) {
-  const char *refusal = getenv("MOCK_CUDA_REFUSES");
+  const char *refusal = getenv("MOCK_CUDA_REFUSES"), *crash = getenv("MOCK_CUDA_CRASHES");
   if (memcmp(image, "\177ELF", 4) == 0) return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (crash) raise((int)strtol(crash, NULL, 10));
   if (refusal) return (CUresult)strtol(refusal, NULL, 10);
   ExecStatus status = cpu->ops->load(cpu, &(Code){.arch = "sm_90", .assembly = image}, &loaded);
   *module = loaded;

@@ -7,6 +7,7 @@
 
 // Unoptimised code and recursion need more than the driver's default of 1 KiB.
 enum { STACK_BYTES = 8 << 10 };
+enum { LOG_BYTES = 512 };
 
 typedef struct {
   Executor base;
@@ -40,17 +41,22 @@ static bool can_run(const CudaExecutor *gpu, const char *arch) {
   return capability <= gpu->capability && (*suffix != 'f' || capability / 10 == gpu->capability / 10);
 }
 
+static CUresult compile_ptx(Executor *executor, const char *ptx, Module **module, char log[LOG_BYTES]) {
+  int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {log, (void *)LOG_BYTES};
+  if (executor->compiling) *executor->compiling = true;
+  CUresult result = driver_of(executor)->cuModuleLoadDataEx(module, ptx, COUNT_OF(options), options, values);
+  if (executor->compiling) *executor->compiling = false;
+  return result;
+}
+
 static ExecStatus load(Executor *executor, const Code *code, Module **module) {
-  const CudaDriver *driver = driver_of(executor);
   if (!can_run((CudaExecutor *)executor, code->arch))
     return executor_fail(executor, EXEC_INCOMPATIBLE, "%s cannot run code for %s", executor->name, code->arch);
-  char log[512] = "";
-  int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  void *values[] = {log, (void *)sizeof log}; // NOLINT(bugprone-sizeof-expression): the API passes sizes so
+  char log[LOG_BYTES] = "";
   CUresult result = CUDA_ERROR_NO_BINARY_FOR_GPU;
-  if (code->binary) result = driver->cuModuleLoadDataEx(module, code->binary, 0, NULL, NULL);
-  if (result == CUDA_ERROR_NO_BINARY_FOR_GPU)
-    result = driver->cuModuleLoadDataEx(module, code->assembly, COUNT_OF(options), options, values);
+  if (code->binary) result = driver_of(executor)->cuModuleLoadDataEx(module, code->binary, 0, NULL, NULL);
+  if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) result = compile_ptx(executor, code->assembly, module, log);
   if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
     return executor_fail(executor, EXEC_INCOMPATIBLE, "%s runs %s code only from PTX, which is too new for its driver",
                          executor->name, code->arch);

@@ -30,6 +30,7 @@ typedef struct {
   Verdict verdict;
   Stage stage;
   char ran_on[128]; // empty if it did not run
+  bool in_driver;   // for the supervisor: the driver is compiling the PTX
   bool has_digest;
   uint64_t digest; // of the outputs that a GPU and the CPU executor must agree on
   char detail[8192];

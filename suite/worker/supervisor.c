@@ -23,6 +23,7 @@ static _Noreturn void judge_remaining(const Supervisor *supervisor, FILE *to_par
   dup2(STDERR_FILENO, STDOUT_FILENO); // what a kernel prints must not end up among the results
   LoadedCode code;
   open_executors(&code, supervisor->options->place);
+  if (code.gpu) code.gpu->compiling = &supervisor->in_hand->in_driver;
   for (size_t i = supervisor->next; i < supervisor->plan->cases.count; i++) {
     *supervisor->in_hand = (Outcome){0};
     judge_case(&code, &supervisor->plan->cases.items[i], supervisor->options, supervisor->in_hand);
@@ -44,6 +45,9 @@ static void blame_death(const Supervisor *supervisor, int status, Outcome *outco
     conclude(outcome, VERDICT_UNRESOLVED, STAGE_RUN, "the worker exited with status %d", WEXITSTATUS(status));
   else if (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM)
     conclude(outcome, VERDICT_TIMEOUT, STAGE_RUN, "the kernel did not end within %g s", supervisor->options->timeout);
+  else if (supervisor->in_hand->in_driver && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGABRT))
+    conclude(outcome, VERDICT_FAIL, STAGE_RUN, "the driver crashed while it compiled the PTX: %s",
+             strsignal(WTERMSIG(status)));
   else
     conclude(outcome, VERDICT_UNRESOLVED, STAGE_RUN, "the worker died: %s", strsignal(WTERMSIG(status)));
 }

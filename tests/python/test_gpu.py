@@ -1,5 +1,7 @@
 """The GPU executor, against a mock driver: which code goes where, and what a poisoned context costs."""
 
+from signal import SIGKILL, SIGSEGV
+
 import pytest
 from harness import BUILD, run, wrap
 
@@ -7,8 +9,8 @@ CASES = "^simt/multiply_add/(f32|f64|s32)_apart$"
 GPU = 'Mock "GPU"'
 
 
-def run_on(folder, place, *arguments, compiler="clang@21", arch="sm_80", **variables):
-    options = ["--fetch", "--compiler", compiler, "--cuda", "12.9", "--arch", arch, "--on", place, "--filter", CASES]
+def run_on(folder, place, *arguments, compiler="clang@21", arch="sm_80", cases=CASES, **variables):
+    options = ["--fetch", "--compiler", compiler, "--cuda", "12.9", "--arch", arch, "--on", place, "--filter", cases]
     return run(folder, *options, *arguments, environment={"LD_LIBRARY_PATH": str(BUILD / "mock-cuda"), **variables})
 
 
@@ -35,6 +37,16 @@ def test_ptx_that_the_driver_refuses_does_not_pass_on_the_cpu(tmp_path):
 
 def test_ptx_that_is_too_new_is_not_the_compilers_fault(tmp_path):
     assert places(run_on(tmp_path, "auto", MOCK_CUDA_REFUSES="222")) == {("PASS", "cpu")}
+
+
+@pytest.mark.parametrize(("signal", "verdict"), [(SIGSEGV, "FAIL"), (SIGKILL, "UNRESOLVED")])
+def test_a_crash_in_the_drivers_ptxas_is_a_failure_and_a_kill_is_not(tmp_path, signal, verdict):
+    assert places(run_on(tmp_path, "auto", MOCK_CUDA_CRASHES=str(signal.value))) == {(verdict, None)}
+
+
+def test_that_crash_is_known_for_one_case(tmp_path):
+    outcome = run_on(tmp_path, "gpu", cases="^int/negation/", MOCK_CUDA_CRASHES=str(SIGSEGV.value))
+    assert places(outcome) == {("XFAIL", None)}
 
 
 def test_a_driver_in_trouble_is_unresolved(tmp_path):
