@@ -43,6 +43,14 @@ def test_ranges_of_architectures():
     assert taken("sm_90") == ["sm_90"]
 
 
+def test_a_family_takes_its_later_suffixed_members():
+    def taken(pattern):
+        return [name for name in architectures() if arch.matches(name, arch.check_pattern(pattern))]
+
+    assert taken("sm_100f+") == ["sm_100a", "sm_100f", "sm_103a", "sm_103f"]
+    assert taken("sm_121f+") == ["sm_121a", "sm_121f"]
+
+
 def test_the_ptx_version_is_the_lower_of_the_compilers_and_the_toolkits():
     chains = [toolchain("clang", "18.1"), toolchain("clang", "21.1", "12.4"), toolchain("nvcc", "13.0", "13.0")]
     assert [str(chain.ptx_version) for chain in chains] == ["8.3", "8.4", "9.0"]

@@ -9,6 +9,7 @@ from warpcheck.errors import SetupError, unknown
 Target = Literal["nvidia", "amd"]
 
 _NVIDIA = re.compile(r"(?:sm|compute)?[_-]?(\d+)\.?(\d)([af]?)(?:-real|-virtual|\+ptx)?")
+_FAMILY = re.compile(r"(sm_?\d+)f\+")
 _RANGE = re.compile(r"(sm_?\d+)(?:\+|-(sm_?\d+))")
 
 
@@ -43,14 +44,18 @@ def _capability(name: str) -> int | None:
 
 def check_pattern(pattern: str) -> str:
     pattern = pattern.strip().lower()
-    if not (_RANGE.fullmatch(pattern) or _NVIDIA.fullmatch(pattern) or re.fullmatch(r"gfx[0-9a-f]+", pattern)):
+    if not any(re.fullmatch(form, pattern) for form in (_RANGE, _FAMILY, _NVIDIA, r"gfx[0-9a-f]+")):
         raise SetupError(f"{pattern!r} is no architecture: write sm_90a, sm_80+ or sm_70-sm_90")
     return pattern
 
 
 def matches(arch: str, pattern: str) -> bool:
-    """`sm_80+` and `sm_70-sm_90` take in the suffixed names too. Any other pattern is one architecture."""
-    bounds, capability = _RANGE.fullmatch(pattern), _capability(arch)
+    """`sm_80+` and `sm_70-sm_90` take in the suffixed names too. `sm_100f+` is the manual's "sm_100f or higher in
+    the same family". Any other pattern is one architecture."""
+    bounds, family, capability = _RANGE.fullmatch(pattern), _FAMILY.fullmatch(pattern), _capability(arch)
+    if family and capability:
+        first = _capability(family[1]) or 0
+        return arch.endswith(("a", "f")) and first <= capability and first // 10 == capability // 10
     if not bounds or capability is None:
         return arch == canonical(pattern)
     return (_capability(bounds[1]) or 0) <= capability <= (_capability(bounds[2] or arch) or 0)
