@@ -39,9 +39,9 @@ void warp_unresolved(Warp *warp, const char *format, ...) {
 void report_partial_warp(Warp *warp) {
   const WarpState *state = warp->state;
   char others[64] = "have exited or never started";
-  for (const Path *path = state->paths; path < state->paths + state->path_count; path++)
-    if (!(path->lanes & warp->active))
-      snprintf(others, sizeof others, "%#010x are at line %u", path->lanes, path->next->line);
+  const Path *other = state->ready_count ? state->ready : NULL;
+  FOR_WAITING_PATHS(path, state) other = path->lanes & warp->active ? other : path;
+  if (other) snprintf(others, sizeof others, "%#010x are at line %u", other->lanes, other->next->line);
   warp_fault(warp, ANY_LANE, "an .aligned instruction was reached by part of a warp: lanes %#010x came, but lanes %s",
              warp->active, others);
 }
@@ -55,15 +55,15 @@ static int suspicion(const Warp *warp, const Path *path) {
 
 void report_deadlock(Machine *machine, Cluster *cluster) {
   Warp *warps = cluster->blocks->warps, *culprit = warps;
-  const Path *stuck = culprit->state->paths;
+  const Path *stuck = culprit->state->waiting;
   int highest = 0;
   for (Warp *warp = warps; warp < warps + machine->cluster_blocks * machine->block_warps; warp++)
-    for (const Path *path = warp->state->paths; path < warp->state->paths + warp->state->path_count; path++)
-      if (suspicion(warp, path) > highest) {
-        highest = suspicion(warp, path);
-        culprit = warp;
-        stuck = path;
-      }
+    FOR_WAITING_PATHS(path, warp->state) {
+      if (suspicion(warp, path) <= highest) continue;
+      highest = suspicion(warp, path);
+      culprit = warp;
+      stuck = path;
+    }
   culprit->active = stuck->lanes;
   culprit->instruction = stuck->next;
   if (stuck->status == PATH_GATHERING) report_partial_warp(culprit);

@@ -143,7 +143,7 @@ static bool run_round(Machine *machine) {
 }
 
 static uint64_t hash_warp(uint64_t hash, const WarpState *state) {
-  for (const Path *path = state->paths; path < state->paths + state->path_count; path++) {
+  FOR_WAITING_PATHS(path, state) {
     uintptr_t place[] = {path->lanes, (uintptr_t)path->next};
     hash = hash_bytes(hash, place, sizeof place);
     for (const Frame *frame = path->frame; frame; frame = frame->caller)

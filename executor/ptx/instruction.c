@@ -4,6 +4,6 @@
 const LaneMask lane_bit[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
                                       FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
 
-VECTORIZED void blend_row(uint64_t *restrict to, const uint64_t *restrict from, LaneMask lanes) {
-  FOR_ALL_LANES(lane) to[lane] ^= (to[lane] ^ from[lane]) & -(uint64_t)((lanes & lane_bit[lane]) != 0);
+VECTORIZED void write_row(Warp *warp, const PtxOperand *operand, const uint64_t *values) {
+  WRITE_LANES(warp, operand, lane, values[lane]);
 }

@@ -17,12 +17,15 @@ typedef uint32_t LaneMask;
 typedef uint64_t Row[WARP_SIZE];
 #define ALL_LANES UINT32_MAX
 
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
 #define FOR_ALL_LANES(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
-// For a loop in which no lane reads what another writes. GCC vectorises a loop over rows only when told so.
+// For a loop in which no lane reads what another writes. GCC vectorises a loop over rows only when told so, and the
+// few vectors of a row then stay in the host's registers if it is unrolled.
 #ifdef __clang__
 #define FOR_INDEPENDENT_LANES(lane) FOR_ALL_LANES(lane)
 #else
-#define FOR_INDEPENDENT_LANES(lane) _Pragma("GCC ivdep") FOR_ALL_LANES(lane)
+#define FOR_INDEPENDENT_LANES(lane) _Pragma("GCC ivdep") _Pragma("GCC unroll 8") FOR_ALL_LANES(lane)
 #endif
 #define FOR_LANES(lane, mask) \
   for (LaneMask lane##_rest = (mask), lane; lane##_rest && (lane = __builtin_ctz(lane##_rest), true); \
@@ -31,19 +34,35 @@ typedef uint64_t Row[WARP_SIZE];
 // 1 << lane. Indexing this vectorises where a shift would not.
 extern const LaneMask lane_bit[WARP_SIZE];
 
+static inline uint64_t by_lane(LaneMask lanes, int lane, uint64_t if_in_mask, uint64_t otherwise) {
+  return lanes & lane_bit[lane] ? if_in_mask : otherwise;
+}
+
 // The architecture that the code was built for, which is also the generation to model: sm_90a is {90, 'a'}.
 typedef struct {
   unsigned sm;
   char suffix; // 'a', 'f' or 0
 } Target;
 
+// Laid out so that read_row() needs no branch. A 128-bit operand also has the next row.
 typedef struct {
-  const uint64_t *constant; // the row of an immediate, or NULL for a register
-  int64_t offset;           // of an address
-  uint32_t row;             // a register's place in its frame; a 128-bit register also has the next row
-  uint8_t bits;             // a register's declared width: 1 for a predicate, 64 for an immediate
-  bool negated;             // !p, or a video instruction's -a
+  uintptr_t place;      // the offset of a register's row in its frame, or the address of an immediate's
+  int64_t offset;       // of an address
+  int32_t is_immediate; // all ones, or 0
+  uint8_t bits;         // a register's declared width: 1 for a predicate, 64 for an immediate
+  bool negated;         // !p, or a video instruction's -a
 } PtxOperand;
+
+// An instruction's operands can be indexed up to this count even where it has fewer. The rest mean nothing.
+enum { READABLE_OPERANDS = 5 };
+
+static inline PtxOperand register_at(uint32_t row, unsigned bits) {
+  return (PtxOperand){.place = row * sizeof(Row), .bits = bits};
+}
+
+static inline PtxOperand immediate_at(const uint64_t *row) {
+  return (PtxOperand){.place = (uintptr_t)row, .is_immediate = -1, .bits = 64};
+}
 
 // What a handler sees of its warp. machine.h has the rest: blocks, barriers and scheduling.
 typedef struct Warp {
@@ -71,12 +90,16 @@ struct Instruction {
   Handler *run;
   const PtxOperand *operands; // in the order in which the decoder took them, with vectors flattened
   const void *details;        // the decoder's own: static data, or the result of new_details()
+  const Instruction *target;  // of a bra, which the scheduler runs itself; otherwise NULL
   PtxOperand guard;
   bool guarded;
   bool executed; // in the latest launch
   uint16_t operand_count;
   Convergence convergence;
   uint32_t rank; // its place in the order in which diverged lanes are run
+  // The next instruction's rank, if the same lanes can run it with no look at a guard, a target or convergence.
+  // Otherwise UINT32_MAX.
+  uint32_t straight_on_rank;
   uint32_t line;
   const char *mnemonic;
 };
@@ -89,37 +112,37 @@ _Noreturn void warp_fault(Warp *, int lane, const char *format, ...) PRINTF_LIKE
 _Noreturn void warp_unresolved(Warp *, const char *format, ...) PRINTF_LIKE(2, 3);
 
 static inline const uint64_t *read_row(const Warp *warp, const PtxOperand *operand) {
-  return operand->constant ? operand->constant : warp->registers[operand->row];
+  return (const uint64_t *)(((uintptr_t)warp->registers & ~(intptr_t)operand->is_immediate) + operand->place);
 }
 
-void blend_row(uint64_t *restrict to, const uint64_t *restrict from, LaneMask lanes);
+static inline uint64_t *register_row(Warp *warp, const PtxOperand *operand) {
+  return (uint64_t *)((uint8_t *)warp->registers + operand->place);
+}
 
 // Sets the active lanes. A destination may also be a source, so read all sources first, and never pass a
 // register's own row as `values`. Where a register may be wider than the type (ld, cvt), extend to 64 bits.
-static inline void write_row(Warp *warp, const PtxOperand *operand, const uint64_t *values) {
-  uint64_t *row = warp->registers[operand->row];
-  if (warp->active == ALL_LANES)
-    memcpy(row, values, sizeof(Row));
-  else
-    blend_row(row, values, warp->active);
-}
+void write_row(Warp *, const PtxOperand *, const uint64_t *values);
 
 // WRITE_LANES(warp, &operands[0], lane, a[lane] + b[lane]) evaluates the expression for all lanes, active or not.
+// It writes as it goes, so of a register the expression may read only that lane.
 #define WRITE_LANES(warp, operand, lane, ...) \
   do { \
-    Row results_; \
-    FOR_INDEPENDENT_LANES(lane) results_[lane] = (__VA_ARGS__); \
-    write_row(warp, operand, results_); \
+    uint64_t *row_ = register_row(warp, operand); \
+    LaneMask active_ = (warp)->active; \
+    if (active_ == ALL_LANES) { \
+      FOR_INDEPENDENT_LANES(lane) row_[lane] = (__VA_ARGS__); \
+    } else { \
+      FOR_INDEPENDENT_LANES(lane) row_[lane] = by_lane(active_, lane, (__VA_ARGS__), row_[lane]); \
+    } \
   } while (0)
 
 // A predicate is a mask, kept in the first element of its row. Use only these two on it.
 static inline LaneMask read_predicate(const Warp *warp, const PtxOperand *operand) {
-  LaneMask value = (LaneMask)read_row(warp, operand)[0];
-  return operand->negated ? ~value : value;
+  return (LaneMask)read_row(warp, operand)[0] ^ -(LaneMask)operand->negated;
 }
 
 static inline void write_predicate(Warp *warp, const PtxOperand *operand, LaneMask value) {
-  uint64_t *mask = warp->registers[operand->row];
+  uint64_t *mask = register_row(warp, operand);
   *mask = (*mask & ~warp->active) | (value & warp->active);
 }
 

@@ -76,13 +76,14 @@ typedef struct {
 } Exchange;
 
 typedef struct WarpState {
-  Path running;
+  Path running;        // its `next` is not kept up to date
   uint32_t rank_limit; // the running path stops at an instruction of this rank or above
   int turn_left;
   bool polled; // since the last loop iteration
   LaneMask live;
-  unsigned path_count;
-  Path paths[WARP_SIZE]; // all but the running one
+  unsigned ready_count, waiting_count;
+  Path ready[WARP_SIZE];   // in order, with the one furthest behind last
+  Path waiting[WARP_SIZE]; // those with any other status
 
   Frame *kernel_frame;
   LaneMemory stack, alloca_memory;
@@ -167,6 +168,8 @@ void run_grid(Machine *);
 void free_resident_clusters(Machine *);
 
 // scheduler.c
+#define FOR_WAITING_PATHS(path, state) \
+  for (const Path *path = (state)->waiting; path < (state)->waiting + (state)->waiting_count; path++)
 // Runs until every lane has exited, is waiting, or has had its turn. Returns whether anything ran.
 bool run_warp(Warp *);
 // Takes the path's lanes off the running path, and puts them on that one.

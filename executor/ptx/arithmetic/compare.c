@@ -13,6 +13,7 @@ typedef struct {
   IntegerType integer;
   FloatType floating;
   uint64_t smallest_nonzero; // magnitude: that of the first normal number under .ftz
+  LaneMask inversion;        // for an INTEGER_SETP_HANDLER: all lanes where it gives the opposite
   uint64_t truth;            // what set writes
 } Comparison;
 
@@ -83,6 +84,30 @@ static void run_setp(Warp *warp, const Instruction *instruction) {
   for (int i = 0; i < 2; i++) write_predicate(warp, &instruction->operands[i], results[i]);
 }
 
+// The usual setp has one result, from integers. Each relation is `a == b`, `a < b` or `b < a`, or its opposite.
+#define INTEGER_SETP_HANDLER(name, holds) \
+  VECTORIZED __attribute__((flatten)) static void name(Warp *warp, const Instruction *instruction) { \
+    const Comparison *how = instruction->details; \
+    const uint64_t *a_row = source_row(warp, instruction, 2), *b_row = source_row(warp, instruction, 3); \
+    LaneMask lanes = 0; \
+    FOR_INDEPENDENT_LANES(lane) { \
+      uint64_t a = a_row[lane], b = b_row[lane]; \
+      lanes |= lane_if(lane, holds); \
+    } \
+    write_predicate(warp, &instruction->operands[0], lanes ^ how->inversion); \
+  }
+INTEGER_SETP_HANDLER(run_setp_equal, !((a ^ b) & how->integer.mask))
+INTEGER_SETP_HANDLER(run_setp_less, integer_rank(how->integer, a) < integer_rank(how->integer, b))
+INTEGER_SETP_HANDLER(run_setp_greater, integer_rank(how->integer, a) > integer_rank(how->integer, b))
+
+static Handler *integer_setp_handler(Comparison *how) {
+  const unsigned ordered = IS_LESS | IS_EQUAL | IS_GREATER;
+  how->inversion = __builtin_popcount(how->relation & ordered) == 2 ? ALL_LANES : 0;
+  unsigned outcome = (how->relation ^ how->inversion) & ordered;
+  if (outcome == IS_EQUAL) return run_setp_equal;
+  return outcome == IS_LESS ? run_setp_less : outcome == IS_GREATER ? run_setp_greater : run_setp;
+}
+
 static void run_set(Warp *warp, const Instruction *instruction) {
   const Comparison *how = instruction->details;
   LaneMask results[2];
@@ -114,9 +139,9 @@ static Comparison *take_compared_sources(Decoder *decoder) {
 
 static Handler *decode_setp(Decoder *decoder) {
   take_destination(decoder, PTX_PRED);
-  take_second_destination(decoder, PTX_PRED);
-  take_compared_sources(decoder);
-  return run_setp;
+  bool has_second = take_second_destination(decoder, PTX_PRED);
+  Comparison *how = take_compared_sources(decoder);
+  return has_second || how->floating.format || how->combine != BOOLEAN_NONE ? run_setp : integer_setp_handler(how);
 }
 
 static Handler *decode_set(Decoder *decoder) {
@@ -130,7 +155,7 @@ static Handler *decode_set(Decoder *decoder) {
 
 VECTORIZED __attribute__((flatten)) static void select_lanes(Warp *warp, const PtxOperand *operands, LaneMask first) {
   const uint64_t *a = read_row(warp, &operands[1]), *b = read_row(warp, &operands[2]);
-  WRITE_LANES(warp, &operands[0], lane, b[lane] ^ ((a[lane] ^ b[lane]) & -(uint64_t)((first & lane_bit[lane]) != 0)));
+  WRITE_LANES(warp, &operands[0], lane, by_lane(first, lane, a[lane], b[lane]));
 }
 
 static void run_selp(Warp *warp, const Instruction *instruction) {

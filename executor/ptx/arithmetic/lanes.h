@@ -5,29 +5,38 @@
 
 #include "executor/ptx/decode.h"
 
-// Operand `index`, or the first source where the instruction has no such operand.
 static inline const uint64_t *source_row(const Warp *warp, const Instruction *instruction, unsigned index) {
-  return read_row(warp, &instruction->operands[index < instruction->operand_count ? index : 1]);
+  return read_row(warp, &instruction->operands[index]);
 }
 
-#define LANE_HANDLER(name, Details, for_lanes, ...) \
-  static void name(Warp *warp, const Instruction *instruction) { \
-    __attribute__((unused)) const Details *how = instruction->details; \
-    const uint64_t *a_row = source_row(warp, instruction, 1), *b_row = source_row(warp, instruction, 2); \
-    const uint64_t *c_row = source_row(warp, instruction, 3), *d_row = source_row(warp, instruction, 4); \
-    Row results; \
-    for_lanes { \
-      __attribute__((unused)) uint64_t a = a_row[lane], b = b_row[lane], c = c_row[lane], d = d_row[lane]; \
-      results[lane] = (__VA_ARGS__); \
-    } \
-    write_row(warp, &instruction->operands[0], results); \
+#define LANE_FUNCTION(name, Details, ...) \
+  static inline uint64_t name(const Details *how, uint64_t a, uint64_t b, uint64_t c, uint64_t d) { \
+    (void)how, (void)a, (void)b, (void)c, (void)d; \
+    return (__VA_ARGS__); \
   }
+
+#define SOURCE_ROWS(warp, instruction) \
+  const uint64_t *a = source_row(warp, instruction, 1), *b = source_row(warp, instruction, 2), \
+                 *c = source_row(warp, instruction, 3), *d = source_row(warp, instruction, 4)
 
 // For common instructions: all lanes are computed, so that the loop vectorises.
 #define VECTOR_HANDLER(name, Details, ...) \
-  VECTORIZED __attribute__((flatten)) LANE_HANDLER(name, Details, FOR_INDEPENDENT_LANES(lane), __VA_ARGS__)
+  LANE_FUNCTION(name##_in_lane, Details, __VA_ARGS__) \
+  VECTORIZED __attribute__((flatten)) static void name(Warp *warp, const Instruction *instruction) { \
+    const Details how = *(const Details *)instruction->details; /* a copy, which no write to a row can change */ \
+    SOURCE_ROWS(warp, instruction); \
+    WRITE_LANES(warp, &instruction->operands[0], lane, name##_in_lane(&how, a[lane], b[lane], c[lane], d[lane])); \
+  }
+
 // For the rest: only the active lanes are.
-#define SCALAR_HANDLER(name, Details, ...) LANE_HANDLER(name, Details, FOR_LANES(lane, warp->active), __VA_ARGS__)
+#define SCALAR_HANDLER(name, Details, ...) \
+  LANE_FUNCTION(name##_in_lane, Details, __VA_ARGS__) \
+  static void name(Warp *warp, const Instruction *instruction) { \
+    SOURCE_ROWS(warp, instruction); \
+    uint64_t *results = register_row(warp, &instruction->operands[0]); \
+    FOR_LANES(lane, warp->active) \
+      results[lane] = name##_in_lane(instruction->details, a[lane], b[lane], c[lane], d[lane]); \
+  }
 
 static inline uint64_t low_bits(unsigned count) { return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1; }
 

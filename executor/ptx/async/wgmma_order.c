@@ -14,8 +14,8 @@ static bool starts_with_any(const char *mnemonic, const char *const *prefixes) {
 static bool names_accumulator(const Instruction *user, const Instruction *product) {
   unsigned count = ((const Wgmma *)product->details)->accumulator_count;
   for (unsigned i = 0; i < user->operand_count; i++)
-    for (unsigned j = 0; j < count && !user->operands[i].constant; j++)
-      if (user->operands[i].row == product->operands[j].row) return true;
+    for (unsigned j = 0; j < count && !user->operands[i].is_immediate; j++)
+      if (user->operands[i].place == product->operands[j].place) return true;
   return false;
 }
 
@@ -38,7 +38,7 @@ void check_wgmma_order(Warp *warp, const Instruction *instruction) {
   WgmmaState *state = state_of(warp);
   if (!state->fenced) warp_fault(warp, ANY_LANE, "no wgmma.fence comes before the first wgmma.mma_async");
   const Instruction *last = state->last_issued;
-  if (last && !same_shape(last, instruction) && last->operands[0].row == instruction->operands[0].row)
+  if (last && !same_shape(last, instruction) && last->operands[0].place == instruction->operands[0].place)
     warp_fault(warp, ANY_LANE, "no wgmma.fence comes between two shapes that share their accumulators");
   state->last_issued = instruction;
   check_no_early_use(warp, instruction);

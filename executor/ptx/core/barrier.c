@@ -13,7 +13,7 @@ typedef struct {
 static uint32_t uniform_operand(Warp *warp, const PtxOperand *operand) {
   const uint64_t *values = read_row(warp, operand);
   uint32_t value = values[__builtin_ctz(warp->active)];
-  if (operand->constant) return value;
+  if (operand->is_immediate) return value;
   FOR_LANES(lane, warp->active) {
     if ((uint32_t)values[lane] != value) warp_fault(warp, lane, "the lanes of a warp disagree on a barrier's operand");
   }

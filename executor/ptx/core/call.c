@@ -135,7 +135,8 @@ static Slot slot_of_term(Decoder *decoder, const Term *term, bool is_result) {
     return slot_of_parameter(term->symbol);
   bool is_float = term->kind == TERM_LITERAL && term->literal.kind == LITERAL_F32;
   PtxOperand operand = (is_result ? append_destination : append_source)(decoder, term, is_float ? PTX_F32 : PTX_B64);
-  return (Slot){false, operand.row, operand.bits / 8, operand.constant};
+  if (operand.is_immediate) return (Slot){.size = operand.bits / 8, .constant = (const uint64_t *)operand.place};
+  return (Slot){.place = operand.place / sizeof(Row), .size = operand.bits / 8};
 }
 
 static Slots take_slots(Decoder *decoder, bool are_results) {

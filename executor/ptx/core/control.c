@@ -2,16 +2,12 @@
 #include "executor/ptx/core/core.h"
 #include "executor/ptx/parse/decoder.h"
 
-static void run_branch(Warp *warp, const Instruction *instruction) {
-  const Branch *branch = instruction->details;
-  jump(warp, warp->active, branch->targets[0]);
-}
-
+// The scheduler follows the instruction's `target`, and calls no handler.
 static Handler *decode_branch(Decoder *decoder) {
   take_modifier(decoder, "uni");
   take_label(decoder, false);
   end_flow(decoder);
-  return run_branch;
+  return run_nothing;
 }
 
 static void run_indexed_branch(Warp *warp, const Instruction *instruction) {

@@ -10,10 +10,11 @@ static inline uint64_t low_bits_mask(unsigned bits) { return bits >= 64 ? UINT64
 
 // The upper half of a 128-bit operand.
 static inline PtxOperand upper_half(PtxOperand operand) {
-  if (operand.constant) operand.constant += WARP_SIZE;
-  operand.row++;
+  operand.place += sizeof(Row);
   return operand;
 }
+
+static inline bool is_sink(PtxOperand operand) { return operand.place == SINK_ROW * sizeof(Row); }
 
 // control.c: for instructions that only tune performance.
 Handler run_nothing;

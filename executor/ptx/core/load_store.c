@@ -69,7 +69,7 @@ static void store_watched(Warp *warp, const Instruction *instruction, uint8_t *c
     bool changes = false;
     for (unsigned i = 0; i < transfer->element_count; i++) {
       PtxOperand source = element_operand(transfer, instruction->operands + 1, i);
-      if (source.row == SINK_ROW) continue;
+      if (is_sink(source)) continue;
       const uint64_t *values = read_row(warp, &source);
       changes |= memcmp(bytes[lane] + i * transfer->element_bytes, &values[lane], transfer->element_bytes) != 0;
       transfer->scatter(bytes, i * transfer->element_bytes, values, lane_bit[lane]);
@@ -99,8 +99,7 @@ static void run_store(Warp *warp, const Instruction *instruction) {
   }
   for (unsigned i = 0; i < transfer->element_count; i++) {
     PtxOperand source = element_operand(transfer, instruction->operands + 1, i);
-    if (source.row != SINK_ROW)
-      transfer->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
+    if (!is_sink(source)) transfer->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
   }
 }
 

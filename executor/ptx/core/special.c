@@ -90,5 +90,5 @@ void run_read_special(Warp *warp, const Instruction *instruction) {
   const SpecialRegister *special = instruction->details;
   machine_of(warp)->clock_readings += special->ticks;
   machine_of(warp)->clock += special->ticks ? TICKS_IN_READING : 0;
-  special->read(warp, special->axis, warp->registers[instruction->operands[0].row]);
+  special->read(warp, special->axis, register_row(warp, &instruction->operands[0]));
 }

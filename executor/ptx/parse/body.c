@@ -136,7 +136,7 @@ static const Label *find_label(BodyParser *parser, Text name, uint32_t scope, bo
 }
 
 static void resolve_branch(BodyParser *parser, const LabelUse *use) {
-  const Instruction *instructions = parser->function->instructions;
+  Instruction *instructions = parser->function->instructions;
   parser->lexer.token.line = instructions[use->instruction].line;
   const Label *label = find_label(parser, use->name, use->scope, use->indexed);
   Branch *branch = use->branch;
@@ -146,6 +146,7 @@ static void resolve_branch(BodyParser *parser, const LabelUse *use) {
     const Label *target = use->indexed ? find_label(parser, label->targets[i], label->scope, false) : label;
     branch->targets[i] = &instructions[target->instruction];
   }
+  if (!use->indexed) instructions[use->instruction].target = branch->targets[0];
 }
 
 static void keep_instructions(BodyParser *parser) {

@@ -35,7 +35,9 @@ static bool try_opcode(BodyParser *parser, const Opcode *opcode, Instruction ins
     return false;
   }
   instruction.operand_count = state.operand_count;
-  instruction.operands = arena_copy(&parser->module->arena, state.operands, state.operand_count * sizeof(PtxOperand));
+  size_t room = state.operand_count < READABLE_OPERANDS ? READABLE_OPERANDS : state.operand_count;
+  instruction.operands = memcpy(arena_allocate(&parser->module->arena, room * sizeof(PtxOperand)), state.operands,
+                                state.operand_count * sizeof(PtxOperand));
   emit_instruction(parser, instruction, state.flow);
   return true;
 }

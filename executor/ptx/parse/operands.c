@@ -54,13 +54,13 @@ static PtxOperand constant_operand(Decoder *decoder, uint64_t value, unsigned bi
     uint64_t *row = *slot = arena_allocate(&module->arena, key[1] * sizeof(Row));
     FOR_ALL_LANES(lane) row[lane] = value;
   }
-  return (PtxOperand){.constant = *slot, .bits = 64};
+  return immediate_at(*slot);
 }
 
 // Emits a hidden instruction whose operands are a fresh register and `source`, and returns that register.
 static PtxOperand compute(Decoder *decoder, Handler *run, const void *details, PtxOperand source) {
   BodyParser *parser = decoder->state->parser;
-  PtxOperand operands[] = {{.row = add_rows(&parser->lexer, parser->function, 1), .bits = 64}, source};
+  PtxOperand operands[] = {register_at(add_rows(&parser->lexer, parser->function, 1), 64), source};
   Instruction hidden = {.run = run,
                         .operands = arena_copy(&parser->module->arena, operands, sizeof operands),
                         .operand_count = COUNT_OF(operands),
@@ -76,13 +76,17 @@ static void run_compute_address(Warp *warp, const Instruction *instruction) {
   WRITE_LANES(warp, &instruction->operands[0], lane, base[lane] + offset);
 }
 
+static PtxOperand with_offset(PtxOperand operand, int64_t offset) {
+  operand.offset = offset;
+  return operand;
+}
+
 // As a row and an offset.
 static PtxOperand symbol_address(Decoder *decoder, const Term *term) {
   const Symbol *symbol = term->symbol;
-  if (symbol->kind == SYMBOL_SHARED)
-    return (PtxOperand){.constant = symbol->address, .offset = term->offset, .bits = 64};
+  if (symbol->kind == SYMBOL_SHARED) return with_offset(immediate_at(symbol->address), term->offset);
   uint64_t place = symbol->place + term->offset;
-  if (symbol->kind == SYMBOL_IN_FRAME) return (PtxOperand){.row = FRAME_ADDRESS_ROW, .offset = place, .bits = 64};
+  if (symbol->kind == SYMBOL_IN_FRAME) return with_offset(register_at(FRAME_ADDRESS_ROW, 64), place);
   if (symbol->external) reject(decoder);
   return constant_operand(decoder, place, 64);
 }
@@ -95,7 +99,9 @@ static PtxOperand register_operand(Decoder *decoder, const Term *term, PtxType t
   PtxType declared = term->symbol->type;
   if ((declared == PTX_PRED) != (type == PTX_PRED) || (declared == PTX_B128) != (type == PTX_B128)) reject(decoder);
   if (is_decorated(decoder, term) || (term->inverted && type != PTX_PRED)) reject(decoder);
-  return (PtxOperand){.row = term->row, .bits = ptx_type_bits(declared), .negated = term->inverted || term->minus};
+  PtxOperand operand = register_at(term->row, ptx_type_bits(declared));
+  operand.negated = term->inverted || term->minus;
+  return operand;
 }
 
 static PtxOperand source_operand(Decoder *decoder, const Term *term, PtxType type) {
@@ -126,7 +132,7 @@ PtxOperand append_source(Decoder *decoder, const Term *term, PtxType type) {
 }
 
 PtxOperand append_destination(Decoder *decoder, const Term *term, PtxType type) {
-  PtxOperand operand = {.row = SINK_ROW, .bits = ptx_type_bits(type)};
+  PtxOperand operand = register_at(SINK_ROW, ptx_type_bits(type));
   if (term && term->kind == TERM_REGISTER) operand = register_operand(decoder, term, type);
   if (term && ((term->kind != TERM_REGISTER && term->kind != TERM_SINK) || operand.negated || term->offset))
     reject(decoder);

@@ -89,6 +89,14 @@ static void lead_to_exits(Graph *graph, uint32_t header, size_t real_edge_count)
     }
 }
 
+static void link_straight_runs(Instruction *instructions, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    const Instruction *next = &instructions[i + 1];
+    bool straight = i + 1 < count && !instructions[i].guarded && !next->guarded && !next->target && !next->convergence;
+    instructions[i].straight_on_rank = straight ? next->rank : UINT32_MAX;
+  }
+}
+
 void rank_instructions(Instruction *instructions, const Flow *flows, uint32_t count) {
   Graph graph = {.nodes = allocate_zeroed(count, sizeof(Node)), .count = count};
   PUSH(graph.edges, (Edge){0});
@@ -103,6 +111,7 @@ void rank_instructions(Instruction *instructions, const Flow *flows, uint32_t co
     if (graph.nodes[i].entered && mark_loop(&graph, i)) lead_to_exits(&graph, i, real_edge_count);
   if (graph.edges.count > real_edge_count) search_depth_first(&graph);
   for (uint32_t i = 0; i < count; i++) instructions[i].rank = count - graph.nodes[i].finished;
+  link_straight_runs(instructions, count);
   free(graph.nodes);
   free(graph.edges.items);
   free(graph.work.items);

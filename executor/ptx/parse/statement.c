@@ -127,5 +127,7 @@ PtxOperand parse_guard(BodyParser *parser) {
   resolve_name(parser, &term);
   if (term.kind != TERM_REGISTER || term.symbol->type != PTX_PRED)
     syntax_error(&parser->lexer, "%.*s is not a predicate", TEXT_ARGUMENTS(term.name));
-  return (PtxOperand){.row = term.row, .bits = 1, .negated = term.inverted};
+  PtxOperand guard = register_at(term.row, 1);
+  guard.negated = term.inverted;
+  return guard;
 }
