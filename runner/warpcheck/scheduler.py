@@ -21,6 +21,7 @@ from warpcheck.errors import describe
 from warpcheck.results import Result, Results
 from warpcheck.reuse import ResultMemory
 from warpcheck.suite.job import BuildOptions, Entry, Job, Settled
+from warpcheck.suite.joint_job import JointJob, join
 from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.triage.evidence import attach_code, attach_kept_kernels
 from warpcheck.triage.retry import retry_failures
@@ -41,7 +42,7 @@ class RunOptions:
     instruction_logs: Path | None = None  # a folder, for the instructions that each job reached and ran
     retries: int = 0
     focus: str | None = None  # see suite/worker/focus.h
-    shortcuts: bool = True  # the cache, reused results and precompiled headers
+    shortcuts: bool = True  # the cache, reused results, joint builds and precompiled headers
     reuse: bool = True  # off where a case is not built and judged as the suite has it
 
 
@@ -88,14 +89,33 @@ class _Runner:
         self._precompiled = PrecompiledHeaders(scratch, options.timeout or DEFAULT_TIMEOUT)
         self._jobs_in: Counter[str] = Counter()
         self.reused: list[int] = []  # how many results, each time; appending is safe from any thread
-        self.judged: dict[int, list[Result]] = {}  # by job, as soon as they are known, so that nothing loses them
+        self._jobs: list[Job] = []
+        self._judged: dict[int, list[Result]] = {}  # by job, as soon as they are known, so that nothing loses them
 
     def run(self, jobs: Sequence[Job]) -> None:
+        options = self._options
+        may_join = options.shortcuts and not (options.keep or options.instruction_logs)  # those go by each file's name
+        self._jobs = join(jobs, options.jobs) if may_join else list(jobs)
+        self._run_all(self._jobs)
+        joint = [job for job in self._jobs if isinstance(job, JointJob)]
+        self._run_all([part for job in joint for part in job.doubtful_parts(self._results_of(job))])
+
+    def results(self) -> Iterator[Result]:
+        for job in self._jobs:
+            if isinstance(job, JointJob):
+                yield from job.amended(self._results_of(job), map(self._results_of, job.parts))
+            else:
+                yield from self._results_of(job)
+
+    def _results_of(self, job: Job) -> list[Result]:
+        return self._judged.get(id(job), [])
+
+    def _run_all(self, jobs: Sequence[Job]) -> None:
         waiting = []
         for job in jobs:
             if self._memory and (results := self._memory.recall_job(job)):
                 self.reused.append(len(results))
-                self.judged[id(job)] = results
+                self._judged[id(job)] = results
             else:
                 waiting.append(job)
         self._jobs_in.update(job.config.id for job in waiting)
@@ -108,11 +128,11 @@ class _Runner:
             with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
                 self._run(job, self._options.keep or Path(folder))
         except Exception as error:
-            if id(job) in self.judged:
+            if id(job) in self._judged:
                 note(f"The evidence for {job.name} in {job.config.id} is incomplete: {describe(error)}")
             else:
                 detail = printable(describe(error))
-                self.judged[id(job)] = [worker.unresolved(job.config, case, detail) for case in job.case_names]
+                self._judged[id(job)] = [worker.unresolved(job.config, case, detail) for case in job.case_names]
 
     def _run(self, job: Job, folder: Path) -> None:
         options, stem = self._options, stem_of(job, folder)
@@ -123,12 +143,14 @@ class _Runner:
         with cache.refreshing(not options.shortcuts), cache.tracing() as trace:
             entries = job.build(stem, building)
         try:
-            results = self.judged[id(job)] = self._judge_once(job, stem, entries)
+            results = self._judged[id(job)] = self._judge_once(job, stem, entries)
         except worker.CutShort as interruption:
-            self.judged[id(job)] = interruption.results
+            self._judged[id(job)] = interruption.results
             raise
         if self._memory:
             self._memory.remember_job(job, trace, results)
+        if isinstance(job, JointJob):  # what failed is done again, file by file
+            return
         attach_code(results, entries, stem)
         if options.keep:
             attach_kept_kernels(results, entries, job.config, options.keep)
@@ -177,7 +199,7 @@ def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:
     except KeyboardInterrupt:
         note("Interrupted")
         results.incomplete = True
-    results.results = [result for own in runner.judged.values() for result in own]
+    results.results = list(runner.results())
     if runner.reused:
         note(f"{sum(runner.reused)} results are from earlier runs of identical code; --no-shortcuts runs it again")
     results.sort()

@@ -40,7 +40,7 @@ def _records(folder: Path, config: Config, entries: Iterable[Entry], issues: Iss
             if entry.code != code:
                 code = entry.code
                 paths = (code.assembly, code.binary, code.machine_code, code.expected)
-                yield "code", *_relative(paths, folder)
+                yield "code", *_relative(paths, folder), code.prefix
             yield ("build", entry.case, entry.build_only) if entry.build_only else ("run", entry.case)
         elif isinstance(entry, Program):
             yield from _program_records(folder, entry)

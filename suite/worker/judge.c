@@ -29,7 +29,7 @@ static bool find_case(Hearing *hearing) {
     conclude(hearing->outcome, VERDICT_UNRESOLVED, STAGE_NONE, "this worker has no such case");
     return false;
   }
-  snprintf(hearing->symbol, sizeof hearing->symbol, "k_%s", hearing->test->kernel);
+  snprintf(hearing->symbol, sizeof hearing->symbol, "k_%s%s", hearing->planned->code->prefix, hearing->test->kernel);
   return true;
 }
 

@@ -32,6 +32,7 @@ static bool read_part(LoadedCode *loaded, const char *path, char **contents) {
     conclude(&loaded->obstacle, VERDICT_UNRESOLVED, STAGE_NONE, "the file has " TOO_MUCH_CODE);
     return false;
   }
+  free(*contents);
   *contents = read_file(path, NULL);
   if (!*contents)
     conclude(&loaded->obstacle, VERDICT_UNRESOLVED, STAGE_NONE, "cannot read %s: %s", path, strerror(errno));
@@ -51,11 +52,12 @@ static Module *load_into(Executor *executor, const Code *code, Outcome *obstacle
 void load_code(LoadedCode *loaded, const PlanCase *planned) {
   const PlanCode *source = planned->code;
   if (loaded->source == source) return;
-  unload_code(loaded);
+  bool same_build = loaded->cpu_module && strcmp(loaded->source->assembly, source->assembly) == 0;
+  if (!same_build) unload_code(loaded);
   loaded->source = source;
-  if (!read_part(loaded, source->assembly, &loaded->assembly) || !read_part(loaded, source->binary, &loaded->binary) ||
-      !read_part(loaded, source->machine_code, &loaded->machine_code) ||
-      !read_part(loaded, source->expected, &loaded->expected))
+  if (!read_part(loaded, source->expected, &loaded->expected) || same_build ||
+      !read_part(loaded, source->assembly, &loaded->assembly) || !read_part(loaded, source->binary, &loaded->binary) ||
+      !read_part(loaded, source->machine_code, &loaded->machine_code))
     return;
   Code code = {planned->config->arch, loaded->assembly, loaded->binary};
   loaded->cpu = strncmp(code.arch, "gfx", 3) == 0 ? loaded->amdgcn : loaded->ptx;

@@ -51,7 +51,7 @@ static void read_config(Reader *reader, char **fields) {
 static void read_code(Reader *reader, char **fields) {
   PlanCode *code = allocate_zeroed(1, sizeof *code);
   *code = (PlanCode){resolve_path(reader, fields[0]), resolve_path(reader, fields[1]), resolve_path(reader, fields[2]),
-                     resolve_path(reader, fields[3])};
+                     resolve_path(reader, fields[3]), fields[4]};
   PUSH(reader->plan.codes, code);
 }
 
@@ -125,7 +125,7 @@ static const struct {
   size_t field_count;
   void (*read)(Reader *, char **fields);
 } records[] = {
-    {"config", 5, read_config},   {"code", 4, read_code},   {"run", 1, read_run}, {"build", 2, read_build},
+    {"config", 5, read_config},   {"code", 5, read_code},   {"run", 1, read_run}, {"build", 2, read_build},
     {"settled", 4, read_settled}, {"issue", 6, read_issue}, {"end", 0, read_end}, {"program", 6, read_program},
     {"check", 2, read_check},     {"xfail", 0, read_xfail},
 };

@@ -2,7 +2,7 @@
 // \t, \n and \\ are escapes. Paths are relative to the plan's folder, so that a bundle can move.
 //
 //   config ID ARCH WAVE_SIZE FAST_MATH JSON      applies to the cases that follow
-//   code ASSEMBLY BINARY MACHINE_CODE EXPECTED   likewise; MACHINE_CODE is a disassembly, or empty
+//   code ASSEMBLY BINARY MACHINE_CODE EXPECTED PREFIX   likewise; MACHINE_CODE is a disassembly, or empty
 //   run CASE                                     check its code, run it and compare
 //   build CASE REASON                            check its code only
 //   settled CASE VERDICT STAGE DETAIL            it never got as far as the worker
@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
   char *assembly, *binary, *machine_code, *expected; // paths; NULL where there is none
+  const char *prefix;                                // of the kernels' names, where several files were built as one
 } PlanCode;
 
 typedef struct {

@@ -25,7 +25,13 @@ class Trace:
     """What a series of commands read."""
 
     files: dict[str, str | None] = field(default_factory=dict)
-    complete: bool = True
+    unknown: bool = False  # what some command depends on
+    unlisted: set[str] = field(default_factory=set)  # sources whose compile ended before it listed its headers
+
+    @property
+    def complete(self) -> bool:
+        """A source reads the same headers whichever of its kernels are chosen, so any compile of it lists them."""
+        return not self.unknown and self.unlisted <= self.files.keys()
 
 
 _refreshing = ContextVar("refreshing", default=False)
@@ -56,7 +62,12 @@ def add_to_trace(files: Digests | None) -> None:
     """None stands for a command of which we cannot tell what it depends on."""
     if trace := _trace.get():
         trace.files.update(files or {})
-        trace.complete &= files is not None
+        trace.unknown |= files is None
+
+
+def add_unlisted(source: Path) -> None:
+    if trace := _trace.get():
+        trace.unlisted.add(str(source))
 
 
 def portable(text: str) -> str:

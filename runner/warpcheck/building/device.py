@@ -28,6 +28,7 @@ class DeviceBuild:
     disassemble: bool = False
     keep_ir: bool = False
     precompiled: PrecompiledHeaders | None = None
+    provisional: bool = False
 
     def _file(self, suffix: str) -> Path:
         return Path(f"{self.stem}{suffix}")
@@ -69,8 +70,9 @@ class DeviceBuild:
         ]
         arguments += [*mode, *(word.format(path=depfile) for word in config.family.list_headers)]
         arguments += [self.source, "-o", output]
-        # The headers are precompiled with the configuration's flags alone.
-        usable = self.precompiled if config.family.features.keys().isdisjoint(self.features) else None
+        # The headers are precompiled with the configuration's flags alone, and another macro could change them.
+        added = [flag for feature in self.features for flag in config.family.features.get(feature, ())]
+        usable = None if any(flag.startswith("-D") for flag in added) else self.precompiled
         identity = compiler_identity(config.toolchain)
         step = Step(
             "compile",
@@ -82,6 +84,7 @@ class DeviceBuild:
             depfile,
             config.warnings_are_errors,
             partial(usable.arguments, config) if usable else None,
+            provisional=self.provisional,
         )
         return step.run(self.timeout)
 

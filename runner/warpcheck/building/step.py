@@ -49,6 +49,7 @@ class Step:
     shortcut: Callable[[], list[str]] | None = None  # arguments that make it faster, and change nothing else
     unrelated_warnings: Sequence[str] = ()  # patterns for lines of output that do not count
     depfile_names_source: bool = True
+    provisional: bool = False  # a crash need not be confirmed without the shortcut
 
     def run(self, timeout: float | None) -> Failure | None:
         timeout = timeout or DEFAULT_TIMEOUT
@@ -79,7 +80,11 @@ class Step:
         started = time.time_ns()
         finished = self._execute(timeout)
         failure = self._failure(finished, timeout)
-        repeatable = not failure or (failure.verdict == Verdict.FAIL and not failure.broke_down)
+        if failure and failure.broke_down:  # never remembered, but a known issue may expect it
+            if self.depfile:
+                cache.add_unlisted(self.inputs[0])
+            return finished
+        repeatable = not failure or failure.verdict == Verdict.FAIL
         files = self._files_read(started) if repeatable and not _MISSING_HEADER.search(finished.output) else None
         cache.add_to_trace(files)
         if files is not None:
@@ -100,7 +105,8 @@ class Step:
             self.depfile.unlink(missing_ok=True)
         if self.shortcut and (added := self.shortcut()):
             finished = process.run([self.command[0], *added, *self.command[1:]], timeout)
-            if finished.timed_out or (finished.status, finished.output) == (0, ""):
+            silent_success = (finished.status, finished.output) == (0, "")
+            if silent_success or finished.timed_out or (self.provisional and reports_crash(finished)):
                 return finished
             self.output.unlink(missing_ok=True)
         return process.run(self.command, timeout)

@@ -17,6 +17,7 @@ class Code:
     binary: Path
     machine_code: Path | None
     expected: Path
+    prefix: str = ""  # of its kernels' names, in a joint build
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class BuildOptions:
     timeout: float | None = None
     keep: bool = False
     precompiled: PrecompiledHeaders | None = None
+    provisional: bool = False  # a failure that no known issue explains will be built again
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,10 @@ from warpcheck.suite.features import why_build_only, why_unsupported
 from warpcheck.suite.job import BuildOptions, Built, Code, Entry, Job, Settled
 
 
+def built_entries(cases: list[Case], code: Code) -> list[Entry]:
+    return [Built(case.name, code, why_build_only(case.features)) for case in cases]
+
+
 @dataclass(frozen=True)
 class KernelJob(Job):
     file: KernelFile
@@ -36,21 +40,23 @@ class KernelJob(Job):
     def recipe(self) -> object:
         return self.name, " ".join(case.kernel for case in self.cases), file_digest(self.file.expected)
 
-    def build(self, stem: Path, options: BuildOptions) -> list[Entry]:
+    def set_apart(self, stem: Path, options: BuildOptions) -> tuple[list[Entry], list[Case]]:
+        """Deals with the cases that are unsupported or known to break the build, and also gives the others."""
         entries: list[Entry] = []
-        together, apart = [], []
+        together = []
         for case in self.cases:
             if reason := why_unsupported(self.config, case.features):
                 entries.append(Settled(case.name, Verdict.UNSUPPORTED, None, reason))
             elif any(issue.breaks_build for issue in options.issues.of(self.config, case.name)):
-                apart.append(case)  # the halving would end there anyway
+                entries += _Builder(self, stem, options).build([case])  # the halving would end there anyway
             else:
                 together.append(case)
-        builder = _Builder(self, stem, options)
-        for case in apart:
-            entries += builder.build([case])
-        entries += builder.build(together, whole=True) if together else []
-        nothing_built = (together or apart) and not any(isinstance(entry, Built) for entry in entries)
+        return entries, together
+
+    def build(self, stem: Path, options: BuildOptions) -> list[Entry]:
+        entries, together = self.set_apart(stem, options)
+        entries += _Builder(self, stem, options).build(together, whole=True) if together else []
+        nothing_built = self.supported and not any(isinstance(entry, Built) for entry in entries)
         failure = self.toolchain_failure() if nothing_built and self.toolchain_failure else None
         return [failure] if failure else entries
 
@@ -73,6 +79,7 @@ class _Builder:
             disassemble=any(case.machine_instructions for case in cases),
             keep_ir=self.options.keep,
             precompiled=self.options.precompiled,
+            provisional=self.options.provisional,
         )
         return build.run() or Code(build.assembly, build.binary, build.machine_code, file.expected)
 
@@ -80,7 +87,7 @@ class _Builder:
         part = f".{cases[0].kernel}" + (f"+{len(cases) - 1}" if len(cases) > 1 else "")
         built = self._attempt(cases, "" if whole else part)
         if isinstance(built, Code):
-            return [Built(case.name, built, why_build_only(case.features)) for case in cases]
+            return built_entries(cases, built)
         if len(cases) == 1 or built.verdict == Verdict.UNRESOLVED or (whole and self._fails_with_no_kernel()):
             return [Settled.failed(case.name, built) for case in cases]
 
