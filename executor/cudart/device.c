@@ -6,9 +6,9 @@
 
 // From the CUDA C++ Programming Guide's table of technical specifications. A row holds until the next.
 static const Architecture architectures[] = {
-    {70, 96, 96, 2048, 32},   {75, 64, 64, 1024, 16},    {80, 164, 163, 2048, 32},
-    {86, 100, 99, 1536, 16},  {87, 164, 163, 1536, 16},  {89, 100, 99, 1536, 24},
-    {90, 228, 227, 2048, 32}, {110, 228, 227, 1536, 24}, {120, 100, 99, 1536, 24},
+    {70, 96, 96, 2048, 32},    {75, 64, 64, 1024, 16},   {80, 164, 163, 2048, 32}, {86, 100, 99, 1536, 16},
+    {87, 164, 163, 1536, 16},  {88, 100, 99, 1536, 16},  {89, 100, 99, 1536, 24},  {90, 228, 227, 2048, 32},
+    {110, 228, 227, 1536, 24}, {120, 100, 99, 1536, 24},
 };
 
 static unsigned chosen_sm(void) {
@@ -69,17 +69,30 @@ EXPORT CudaError cudaProfilerStart(void) { return cudaSuccess; }
 EXPORT CudaError cudaProfilerStop(void) { return cudaSuccess; }
 
 // Only the heap's limit binds. Stacks and printed text grow as needed.
+enum { STACK_SIZE, PRINTF_FIFO_SIZE, MALLOC_HEAP_SIZE, SYNC_DEPTH, PENDING_LAUNCHES, L2_FETCH, L2_PERSISTING, LIMITS };
+static const size_t default_limits[LIMITS] = {
+    [STACK_SIZE] = 1024, [PRINTF_FIFO_SIZE] = 1 << 20, [PENDING_LAUNCHES] = 2048, [L2_FETCH] = 64};
+static size_t other_limits[LIMITS];
+
+void reset_limits(void) {
+  PtxExecutor *cpu = executor();
+  memcpy(other_limits, default_limits, sizeof other_limits);
+  cpu->heap = (Map){0};
+  cpu->heap_bytes = 0;
+  cpu->heap_limit = DEFAULT_HEAP_BYTES;
+}
+
 static size_t *find_limit(unsigned limit) {
-  enum { STACK_SIZE, PRINTF_FIFO_SIZE, MALLOC_HEAP_SIZE };
-  static size_t others[] = {[STACK_SIZE] = 1024, [PRINTF_FIFO_SIZE] = 1 << 20};
-  return limit == MALLOC_HEAP_SIZE ? &executor()->heap_limit : limit < COUNT_OF(others) ? &others[limit] : NULL;
+  size_t *heap_limit = &executor()->heap_limit; // opening the executor sets the defaults
+  if (limit >= LIMITS || (limit == SYNC_DEPTH && architecture()->sm >= 90)) return NULL;
+  return limit == MALLOC_HEAP_SIZE ? heap_limit : &other_limits[limit];
 }
 
 EXPORT CudaError cudaDeviceSetLimit(unsigned limit, size_t value) {
   ENTER_RUNTIME();
   size_t *place = find_limit(limit);
   if (!place) return noted(cudaErrorUnsupportedLimit);
-  if (place == &executor()->heap_limit && executor()->heap_bytes) return noted(cudaErrorInvalidValue);
+  if (limit == MALLOC_HEAP_SIZE && executor()->heap.count) return noted(cudaErrorInvalidValue); // once it was used
   *place = value;
   return cudaSuccess;
 }

@@ -17,7 +17,7 @@ typedef struct {
 } LaunchConfig;
 
 enum { LAUNCH_ATTRIBUTE_COOPERATIVE = 2 };
-enum { MAX_NESTED_LAUNCHES = 64, ASSUMED_REGISTERS = 32 };
+enum { MAX_NESTED_LAUNCHES = 64, ASSUMED_REGISTERS = 32, PORTABLE_CLUSTER_BLOCKS = 8 };
 
 // The arguments of one <<<...>>> may hold another.
 static _Thread_local LaunchConfig pushed[MAX_NESTED_LAUNCHES];
@@ -48,7 +48,7 @@ static size_t static_shared_bytes(Kernel kernel) {
 }
 
 static size_t dynamic_shared_limit(Kernel kernel) {
-  if (kernel.entry->dynamic_shared_limit) return kernel.entry->dynamic_shared_limit;
+  if (kernel.entry->settings.limits_dynamic_shared) return kernel.entry->settings.dynamic_shared_limit;
   size_t taken = static_shared_bytes(kernel);
   return taken < DEFAULT_SHARED_BYTES ? DEFAULT_SHARED_BYTES - taken : 0;
 }
@@ -109,6 +109,7 @@ static void report_fault(const char *kernel, const char *explanation) {
 }
 
 static CudaError refusal(const char *explanation) {
+  if (strstr(explanation, "cluster")) return cudaErrorInvalidClusterSize;
   bool is_shape = strstr(explanation, "a grid of") || strstr(explanation, "a block of");
   bool is_kernels_own_limit = strstr(explanation, "ntid");
   return is_shape && !is_kernels_own_limit && runtime_major_version < 13 ? cudaErrorInvalidConfiguration
@@ -134,13 +135,17 @@ EXPORT CudaError cudaLaunchKernelExC(const LaunchConfig *config, const void *stu
   Parameters parameters = kernel.function->parameters;
   if (config->shared_bytes > dynamic_shared_limit(kernel) || (parameters.count && !values))
     return noted(cudaErrorInvalidValue);
+  Dim3 cluster = requested_cluster(config);
+  if (volume(cluster.x ? cluster : kernel.function->required_cluster) > PORTABLE_CLUSTER_BLOCKS &&
+      !kernel.entry->settings.allows_large_clusters)
+    return noted(cudaErrorInvalidClusterSize);
   if (has_faulted()) return cudaSuccess;
 
   Argument *arguments = allocate_zeroed(parameters.count, sizeof *arguments);
   for (size_t i = 0; i < parameters.count; i++) arguments[i] = (Argument){values[i], parameters.items[i].size};
   const char *name = kernel.entry->name, *explanation = executor()->base.error;
-  ExecStatus status = execute(kernel, &(Launch){name, config->grid, config->block, requested_cluster(config),
-                                                config->shared_bytes, arguments, parameters.count});
+  ExecStatus status = execute(
+      kernel, &(Launch){name, config->grid, config->block, cluster, config->shared_bytes, arguments, parameters.count});
   free(arguments);
   if (status == EXEC_OK) return cudaSuccess;
   if (status != EXEC_FAULT) cannot_run("cannot run the kernel %s: %s", name, explanation);
@@ -210,22 +215,26 @@ EXPORT CudaError cudaFuncGetAttributes(KernelAttributes *attributes, const void 
                                    .dynamic_shared_limit = (int)dynamic_shared_limit(kernel),
                                    .shared_carveout = -1,
                                    .needs_cluster_size = kernel.function->explicit_cluster,
-                                   .required_cluster = kernel.function->required_cluster};
+                                   .required_cluster = kernel.function->required_cluster,
+                                   .allows_large_clusters = kernel.entry->settings.allows_large_clusters};
   return cudaSuccess;
 }
 
-// The other attributes only tune performance, or allow what the executor allows anyway.
+// The other attributes only tune performance.
 EXPORT CudaError cudaFuncSetAttribute(const void *stub, int attribute, int value) {
-  enum { REQUIRED_CLUSTER_WIDTH = 11, REQUIRED_CLUSTER_DEPTH = 13 };
+  enum { REQUIRED_CLUSTER_WIDTH = 11, REQUIRED_CLUSTER_DEPTH = 13, ALLOWS_LARGE_CLUSTERS };
   ENTER_RUNTIME();
   Kernel kernel = find_kernel(stub);
   if (!kernel.function) return noted(cudaErrorInvalidDeviceFunction);
   if (attribute >= REQUIRED_CLUSTER_WIDTH && attribute <= REQUIRED_CLUSTER_DEPTH)
     cannot_run("the program sets a cluster size with cudaFuncSetAttribute, which the stand-in runtime lacks");
+  KernelSettings *settings = &kernel.entry->settings;
+  if (attribute == ALLOWS_LARGE_CLUSTERS) settings->allows_large_clusters = value;
   if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) return cudaSuccess;
   if (value < 0 || value + static_shared_bytes(kernel) > (size_t)architecture()->block_shared_kib << 10)
     return noted(cudaErrorInvalidValue);
-  kernel.entry->dynamic_shared_limit = value;
+  settings->limits_dynamic_shared = true;
+  settings->dynamic_shared_limit = value;
   return cudaSuccess;
 }
 

@@ -73,7 +73,9 @@ EXPORT CudaError cudaMalloc(void **pointer, size_t size) {
   return allocate(pointer, size, (Allocation){MEMORY_DEVICE, BY_CUDA_FREE});
 }
 
-EXPORT CudaError cudaMallocManaged(void **pointer, size_t size) {
+EXPORT CudaError cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
+  enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
+  if (flags != ATTACH_GLOBAL && flags != ATTACH_HOST) return noted(cudaErrorInvalidValue);
   return allocate(pointer, size, (Allocation){MEMORY_MANAGED, BY_CUDA_FREE});
 }
 
@@ -89,7 +91,11 @@ EXPORT CudaError cudaMallocPitch(void **pointer, size_t *pitch, size_t width, si
   return cudaMalloc(pointer, size);
 }
 
-EXPORT CudaError cudaHostAlloc(void **pointer, size_t size) { return cudaMallocHost(pointer, size); }
+EXPORT CudaError cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
+  enum { ALL_FLAGS = 7 };
+  return flags > ALL_FLAGS ? noted(cudaErrorInvalidValue) : cudaMallocHost(pointer, size);
+}
+
 EXPORT CudaError cudaFree(void *pointer) { return free_after_waiting(pointer, BY_CUDA_FREE); }
 EXPORT CudaError cudaFreeHost(void *pointer) { return free_after_waiting(pointer, BY_CUDA_FREE_HOST); }
 
@@ -263,6 +269,8 @@ EXPORT CudaError cudaMemcpyToSymbolAsync(const void *shadow, const void *from, s
                                          Direction direction, Stream stream) {
   Variable variable;
   CudaError error = find_variable(shadow, offset, size, &variable);
+  if (!error && (direction == HOST_TO_HOST || direction == DEVICE_TO_HOST))
+    return noted(cudaErrorInvalidMemcpyDirection);
   return error ? error : cudaMemcpyAsync(variable.bytes + offset, from, size, direction, stream);
 }
 ALSO_WITH_SUFFIX(cudaMemcpyToSymbolAsync, _ptsz);
@@ -271,6 +279,8 @@ EXPORT CudaError cudaMemcpyFromSymbolAsync(void *to, const void *shadow, size_t 
                                            Direction direction, Stream stream) {
   Variable variable;
   CudaError error = find_variable(shadow, offset, size, &variable);
+  if (!error && (direction == HOST_TO_HOST || direction == HOST_TO_DEVICE))
+    return noted(cudaErrorInvalidMemcpyDirection);
   return error ? error : cudaMemcpyAsync(to, variable.bytes + offset, size, direction, stream);
 }
 ALSO_WITH_SUFFIX(cudaMemcpyFromSymbolAsync, _ptsz);

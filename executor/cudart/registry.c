@@ -65,6 +65,9 @@ static void load(Image *image) {
 static void unload(Image *image) {
   if (image->module) free_module(image->module);
   image->module = NULL;
+  // From CUDA 13, a kernel's settings outlive a reset.
+  for (size_t i = 0; i < image->entries.count && runtime_major_version < 13; i++)
+    image->entries.items[i]->settings = (KernelSettings){0};
 }
 
 void unload_modules(void) {

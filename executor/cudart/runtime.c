@@ -27,6 +27,7 @@ PtxExecutor *executor(void) {
   if (!opened) {
     opened = (PtxExecutor *)open_ptx_executor();
     install_device_calls(opened);
+    reset_limits();
   }
   return opened;
 }
@@ -73,6 +74,7 @@ EXPORT CudaError cudaDeviceReset(void) {
   synchronize();
   free_allocations();
   unload_modules();
+  reset_limits();
   held_fault = known_fault = last_error = cudaSuccess;
   return cudaSuccess;
 }

@@ -32,6 +32,7 @@
   X(cudaErrorMisalignedAddress, 716, "misaligned address") \
   X(cudaErrorLaunchFailure, 719, "unspecified launch failure") \
   X(cudaErrorNotSupported, 801, "operation not supported") \
+  X(cudaErrorInvalidClusterSize, 912, "a kernel launch error has occurred due to cluster misconfiguration") \
   X(cudaErrorUnknown, 999, "unknown error")
 
 #define ERROR_ENUMERATOR(name, number, text) name = number,
@@ -63,8 +64,9 @@ typedef struct {
   int processor_shared_kib, block_shared_kib, processor_threads, processor_blocks;
 } Architecture;
 
-enum { PROCESSORS = 132, DEFAULT_SHARED_BYTES = 48 << 10, OLDEST_DEFAULT_SM = 75 };
+enum { PROCESSORS = 132, DEFAULT_SHARED_BYTES = 48 << 10, DEFAULT_HEAP_BYTES = 8 << 20, OLDEST_DEFAULT_SM = 75 };
 const Architecture *architecture(void);
+void reset_limits(void);
 static inline int reserved_shared_bytes(void) { return architecture()->sm >= 80 ? 1024 : 0; }
 
 // properties.c, which alone differs between CUDA 12 and 13
@@ -72,11 +74,16 @@ extern const int runtime_major_version;
 
 // registry.c
 typedef struct {
+  bool limits_dynamic_shared, allows_large_clusters;
+  int dynamic_shared_limit;
+} KernelSettings; // from cudaFuncSetAttribute
+
+typedef struct {
   const void *host_address; // of its launch stub or shadow variable
   const char *name;
   struct Image *image;
-  void **managed_pointer;   // through which the host reaches a managed variable
-  int dynamic_shared_limit; // 0 until the program sets one
+  void **managed_pointer; // through which the host reaches a managed variable
+  KernelSettings settings;
 } Registered;
 
 Registered *find_registered(const void *host_address); // or NULL

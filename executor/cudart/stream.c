@@ -13,7 +13,8 @@ typedef struct Handle {
 } Handle, *Event;
 
 enum { LAST_DEFAULT_STREAM = 2 }; // NULL, cudaStreamLegacy and cudaStreamPerThread
-enum { EVENT_DISABLE_TIMING = 2 };
+enum { STREAM_NON_BLOCKING = 1 };
+enum { EVENT_DISABLE_TIMING = 2, EVENT_INTERPROCESS = 4, ALL_EVENT_FLAGS = 7 };
 
 // Handles are never reused, so that a stale one is always refused.
 static Arena arena;
@@ -53,6 +54,7 @@ static CudaError destroy(Handle *handle, HandleKind kind) {
 
 EXPORT CudaError cudaStreamCreateWithPriority(Stream *stream, unsigned flags, int priority) {
   (void)priority; // the device has only one
+  if (flags > STREAM_NON_BLOCKING) return noted(cudaErrorInvalidValue);
   return create(stream, (Handle){.kind = HANDLE_STREAM, .flags = flags});
 }
 
@@ -112,6 +114,8 @@ EXPORT CudaError cudaStreamAddCallback(Stream stream, void (*callback)(Stream, C
 ALSO_WITH_SUFFIX(cudaStreamAddCallback, _ptsz);
 
 EXPORT CudaError cudaEventCreateWithFlags(Event *event, unsigned flags) {
+  if (flags > ALL_EVENT_FLAGS || (flags & EVENT_INTERPROCESS && !(flags & EVENT_DISABLE_TIMING)))
+    return noted(cudaErrorInvalidValue);
   return create(event, (Handle){.kind = HANDLE_EVENT, .flags = flags});
 }
 

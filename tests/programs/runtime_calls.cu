@@ -23,6 +23,7 @@ __global__ void with_shared(int *value) {
   __syncthreads();
   *value = fixed[*value & 1] + dynamic[0];
 }
+__global__ void idle() {}
 __global__ void stop() { __trap(); }
 
 static int type_of(const void *pointer) {
@@ -134,6 +135,55 @@ static void launches() {
   cudaDeviceSynchronize();
 }
 
+static void flags_and_directions() {
+  cudaStream_t stream;
+  cudaEvent_t event;
+  void *pointer;
+  int host = 0;
+  SHOW(cudaStreamCreateWithFlags(&stream, 2));
+  SHOW(cudaEventCreateWithFlags(&event, 8));
+  SHOW(cudaEventCreateWithFlags(&event, cudaEventInterprocess));
+  SHOW(cudaMallocManaged(&pointer, 4, 0));
+  SHOW(cudaMallocManaged(&pointer, 0));
+  SHOW(cudaHostAlloc(&pointer, 4, 8));
+  SHOW(cudaMemcpyToSymbol(variable, &host, 4, 0, cudaMemcpyDeviceToHost));
+  SHOW(cudaMemcpyToSymbol(variable, &host, 4, 0, cudaMemcpyHostToHost));
+  SHOW(cudaMemcpyFromSymbol(&host, variable, 4, 0, cudaMemcpyHostToDevice));
+  SHOW(cudaMemcpyFromSymbol(&host, variable, 4, 0, cudaMemcpyDefault));
+  SHOW(cudaDeviceSetLimit(cudaLimitDevRuntimeSyncDepth, 4));
+  SHOW(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 4096));
+  SHOW(cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 32));
+  SHOW(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 0));
+}
+
+static cudaError_t launch_clusters(unsigned blocks, unsigned cluster) {
+  cudaLaunchAttribute size = {};
+  size.id = cudaLaunchAttributeClusterDimension;
+  size.val.clusterDim = {cluster, 1, 1};
+  cudaLaunchConfig_t config = {blocks, 1, 0, nullptr, &size, 1};
+  return cudaLaunchKernelEx(&config, idle);
+}
+
+static void clusters() {
+  SHOW(launch_clusters(8, 8));
+  SHOW(launch_clusters(3, 2));
+  SHOW(launch_clusters(16, 16));
+  SHOW(cudaFuncSetAttribute(idle, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+  SHOW(launch_clusters(16, 16));
+  SHOW(launch_clusters(32, 32));
+}
+
+static void reset() {
+  size_t heap;
+  SHOW(cudaFuncSetAttribute(idle, cudaFuncAttributeMaxDynamicSharedMemorySize, 0));
+  idle<<<1, 1, 16>>>();
+  SHOW(cudaGetLastError());
+  SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
+  SHOW(cudaDeviceReset());
+  cudaDeviceGetLimit(&heap, cudaLimitMallocHeapSize);
+  printf("after a reset: heap %zu\n", heap);
+}
+
 // The error comes with the first wait, and stays.
 static void fault() {
   void *pointer;
@@ -152,5 +202,8 @@ int main() {
   streams_and_events();
   device();
   launches();
+  flags_and_directions();
+  clusters();
+  reset();
   fault();
 }
