@@ -1,6 +1,7 @@
 """The command line. Only the chosen subcommand's module is imported, to start quickly."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -87,6 +88,7 @@ def dispatch(words: Sequence[str]) -> int:
 
 
 def main() -> int:
+    gc.set_threshold(1_000_000)  # nearly all that we make lasts to the end, so a search for cycles is time lost
     interruptions.listen()
     stdout, _ = guard_stream("stdout"), guard_stream("stderr")
     status = 128 if sys.argv[1:3] == ["bisect", "step"] else 2  # `git bisect run` would take 2 for a bad commit
@@ -99,4 +101,5 @@ def main() -> int:
     sys.stdout.flush()
     if stdout.error and not isinstance(stdout.error, BrokenPipeError):
         note(f"warpcheck: cannot write to standard output: {stdout.error.strerror}")
+    gc.freeze()  # likewise on the way out
     return status or (2 if stdout.error else 0)

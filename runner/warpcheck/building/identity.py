@@ -24,15 +24,16 @@ def digest_of(*parts: object) -> str:
 @cache
 def _content_digest(path: str, size: int, *stamp: int) -> str:
     """A large file's digest is kept on disk until the file is touched; its ctime cannot be put back."""
+    if size <= _LARGE:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
     memo = cache_folder() / "builds" / digest_of(path, size, stamp)
     with suppress(OSError):
-        if size > _LARGE and len(remembered := memo.read_text(errors="replace")) == 64:
+        if len(remembered := memo.read_text(errors="replace")) == 64:
             return remembered
     with Path(path).open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if size > _LARGE:
-        with suppress(OSError):
-            write_text(memo, digest)
+    with suppress(OSError):
+        write_text(memo, digest)
     return digest
 
 

@@ -1,6 +1,5 @@
 """Installs NAME@VERSION from conda-forge into the cache, each in a prefix of its own."""
 
-import asyncio
 import fcntl
 import re
 import shutil
@@ -46,6 +45,8 @@ def prefix_of(name: str, version: str, fetch: bool) -> Path:
         return prefix
     if not fetch:
         raise NotInstalled(f"{name} {version} is not installed: add --fetch to get it from conda-forge")
+    import asyncio  # slow to import, and seldom needed
+
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with prefix.with_name(f"{prefix.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

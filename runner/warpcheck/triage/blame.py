@@ -66,10 +66,11 @@ def assign_blame(results: Results) -> None:
     def subject(result: Result) -> Hashable:
         return result.case, configs[result.config].arch, configs[result.config].cutlass
 
+    failures = [one for one in results.results if one.verdict in BLAMES_TOOLCHAIN and one.stage and not one.flaky]
+    failed_cases = {result.case for result in failures}
     peers: defaultdict[Hashable, list[Peer]] = defaultdict(list)
     for result in results.results:
-        if result.verdict in WORKS or result.verdict in GOES_WRONG:
+        if result.case in failed_cases and (result.verdict in WORKS or result.verdict in GOES_WRONG):
             peers[subject(result)].append((configs[result.config], result))
-    for result in results.results:
-        if result.verdict in BLAMES_TOOLCHAIN and result.stage and not result.flaky:
-            result.blame = _blame(result, peers[subject(result)])
+    for result in failures:
+        result.blame = _blame(result, peers[subject(result)])
