@@ -2,11 +2,14 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic_core import to_json
 
 from warpcheck.files import invalid, write_text
 
@@ -28,6 +31,7 @@ FAILS_RUN = BLAMES_TOOLCHAIN | {Verdict.UNRESOLVED}
 # What the case itself did, whatever a known issue expected.
 WORKS = frozenset({Verdict.PASS, Verdict.XPASS})
 GOES_WRONG = frozenset({Verdict.FAIL, Verdict.DISABLED, Verdict.TIMEOUT, Verdict.XFAIL})
+UNEXCUSED = GOES_WRONG & FAILS_RUN
 
 Stage = Literal["compile", "assemble", "link", "run", "compare"]
 BUILD_STAGES = ("compile", "assemble", "link")
@@ -71,7 +75,8 @@ class KeptKernel(Record):
     resources: dict[str, int]
 
 
-class Result(Record):
+@dataclass(slots=True)  # a model takes six times the memory, and a run may have a million of these
+class Result:
     case: str
     config: str
     verdict: Verdict
@@ -91,6 +96,14 @@ class Result(Record):
     build_commands: str | None = None
     code: str | None = None
 
+    other_keys: dict[str, Any] | None = None  # those that this version does not know
+
+    def as_json(self) -> str:
+        keys = {key: value for key in _RESULT_KEYS if (value := getattr(self, key)) or key in _ALWAYS_WRITTEN}
+        if self.verdict in UNEXCUSED:
+            keys["flaky"] = self.flaky
+        return to_json(keys | (self.other_keys or {})).decode()
+
     @property
     def outcome(self) -> str:
         return f"{self.verdict} ({self.stage})" if self.stage else self.verdict
@@ -104,8 +117,25 @@ class Result(Record):
         return self.case.partition("/")[0]
 
 
-def _has(entry: object, key: str) -> bool:
-    return isinstance(entry, dict) and key in entry
+_ALWAYS_WRITTEN = frozenset({"case", "config", "verdict", "stage", "ran_on", "detail"})
+_RESULT_KEYS = dict.fromkeys(field.name for field in fields(Result) if field.name != "other_keys").keys()
+
+
+def _with_other_keys_apart(result: object) -> object:
+    if not isinstance(result, dict) or result.keys() <= _RESULT_KEYS:
+        return result
+    known = {key: value for key, value in result.items() if key in _RESULT_KEYS}
+    return known | {"other_keys": {key: value for key, value in result.items() if key not in known}}
+
+
+_ResultAsRead = Annotated[Result, BeforeValidator(_with_other_keys_apart)]
+parse_result: Callable[[str], Result] = TypeAdapter(_ResultAsRead).validate_json
+
+
+def _those_with_an_id(configs: object) -> object:
+    if not isinstance(configs, list):
+        return configs
+    return [one for one in configs if isinstance(one, ConfigRecord) or (isinstance(one, dict) and "id" in one)]
 
 
 class Shard(Record):
@@ -116,23 +146,19 @@ class Shard(Record):
 
 class Results(Record):
     format: Literal[1]
-    configs: list[ConfigRecord]
-    results: list[Result]
+    configs: Annotated[list[ConfigRecord], BeforeValidator(_those_with_an_id)]
+    results: list[_ResultAsRead]
     incomplete: bool = False
     shard: Shard | None = None
     kept: str | None = None  # the folder given to --keep
 
-    @model_validator(mode="before")
-    @classmethod
-    def _describe_every_config(cls, file: Any) -> Any:
+    @model_validator(mode="after")
+    def _describe_every_config(self) -> Self:
         """Another tool's file may give no more of a configuration than its name in a result."""
-        match file:
-            case {"configs": [*configs], "results": [*results]}:
-                described = [one for one in configs if isinstance(one, ConfigRecord) or _has(one, "id")]
-                ids = [one["id"] for one in described if isinstance(one, dict)]
-                named = dict.fromkeys(str(result["config"]) for result in results if _has(result, "config"))
-                return {**file, "configs": described + [{"id": name} for name in named if name not in ids]}
-        return file
+        described = {config.id for config in self.configs}
+        named = dict.fromkeys(result.config for result in self.results)
+        self.configs += [ConfigRecord(id=name) for name in named if name not in described]
+        return self
 
     def sort(self) -> None:
         order = {config.id: index for index, config in enumerate(self.configs)}
@@ -150,7 +176,7 @@ class Results(Record):
     def write(self, path: Path) -> None:
         """A result a line, so that grep and diff are of use."""
         head = json.dumps(self.model_dump(exclude={"results"}))
-        lines = ",\n".join(result.model_dump_json(exclude_unset=True) for result in self.results)
+        lines = ",\n".join(map(Result.as_json, self.results))
         write_text(path, f'{head[:-1]}, "results": [\n{lines}\n]}}\n')
 
 

@@ -88,4 +88,4 @@ class ResultMemory:
 
     def remember(self, key: str | None, results: list[Result], files_read: cache.Digests | None = None) -> None:
         if key and not any(result.verdict in FAILS_RUN or result.on_gpu for result in results):
-            cache.remember(key, {"results": _RESULTS.dump_json(results, exclude_unset=True)}, files_read or {})
+            cache.remember(key, {"results": _RESULTS.dump_json(results, exclude_defaults=True)}, files_read or {})

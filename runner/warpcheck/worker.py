@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from warpcheck import process
 from warpcheck.errors import SetupError
 from warpcheck.paths import WORKER
-from warpcheck.results import Result, Verdict
+from warpcheck.results import Result, Verdict, parse_result
 from warpcheck.suite.job import Built, Entry, Program
 from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.toolchains.config import Config
@@ -89,7 +89,7 @@ def _parse_results(output: str) -> dict[str, Result]:
     results = {}
     for line in output.split("\n"):
         with suppress(ValidationError):
-            result = Result.model_validate_json(line)
+            result = parse_result(line)
             results[result.case] = result
     return results
 

@@ -69,7 +69,7 @@ def test_blame_follows_the_evidence(results, party):
 
 def test_merging_a_bundles_two_runs_gives_blame_its_evidence(tmp_path):
     for place, verdict in (("H100", "FAIL"), ("cpu", "PASS")):
-        results = [result(verdict=verdict, ran_on=place).model_dump()]
+        results = [json.loads(result(verdict=verdict, ran_on=place).as_json())]
         (tmp_path / place).write_text(json.dumps({"format": 1, "configs": [], "results": results}))
     outcome = warpcheck("merge", tmp_path / "cpu", tmp_path / "H100")
     assert (outcome.status, "blame: ptxas or the driver" in outcome.out) == (1, True)

@@ -97,3 +97,10 @@ def test_the_page_in_a_browser(reports, tmp_path):
     dumped = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     seen = json.loads(html.unescape(re.search(r"<body>(\{.*\})", dumped)[1]))
     assert seen == {"title": "warpcheck: failed", "first": 1, "clicked": 3, "searched": 1, "cleared": 3, "drawn": True}
+
+
+def test_keys_of_a_later_release_survive_a_merge(tmp_path):
+    result = {"case": "a/b", "config": "c", "verdict": "PASS", "stage": None, "ran_on": "cpu", "detail": "", "new": [1]}
+    source, merged = tmp_path / "later.json", tmp_path / "merged.json"
+    source.write_text(json.dumps({"format": 1, "configs": [{"id": "c"}], "results": [result]}))
+    assert warpcheck("merge", source, "--json", merged, json_path=merged).only == result

@@ -1,6 +1,7 @@
 """Read results files, such as a bundle's or a run's shards, report them as one run, and exit as that run would."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from warpcheck.commands.outputs import add_output_options, outputs_from
@@ -19,7 +20,7 @@ def _from_both_places(*results: Result) -> Result:
     """The GPU's result stands, with the CPU's as evidence for blame, unless that would hide a failure."""
     on_cpu, on_gpu = sorted(results, key=lambda result: result.on_gpu)
     if on_gpu.verdict in FAILS_RUN:
-        return on_gpu.model_copy(update={"on_cpu": on_cpu.verdict})
+        return replace(on_gpu, on_cpu=on_cpu.verdict)
     return on_cpu if on_cpu.verdict in FAILS_RUN else on_gpu
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from warpcheck.building.device import DeviceBuild
 from warpcheck.files import read_toml
 from warpcheck.paths import KERNELS
-from warpcheck.results import FAILS_RUN, GOES_WRONG, Result, Verdict
+from warpcheck.results import FAILS_RUN, UNEXCUSED, Result, Verdict
 from warpcheck.suite.catalog import Case, KernelFile
 from warpcheck.suite.job import BuildOptions, Code, Entry, Job
 from warpcheck.suite.kernel_job import KernelJob, built_entries
@@ -90,7 +90,7 @@ class JointJob(Job):
         by_case = {result.case: result for result in joint}
         for alone in chain.from_iterable(done_again):
             first = by_case.get(alone.case)
-            if first and first.verdict in GOES_WRONG & FAILS_RUN and alone.verdict == Verdict.PASS:
+            if first and first.verdict in UNEXCUSED and alone.verdict == Verdict.PASS:
                 first.flaky = True
                 first.detail += "\nThat was when its file was built together with other files."
             else:
