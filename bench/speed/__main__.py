@@ -1,20 +1,19 @@
 """Times warpcheck and the baseline side by side, each from an empty cache. Toolchains are fetched first."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from speed.baseline import target_of, write_project
+from speed.commands import time_commands
+from speed.timing import Cost, best_of, timed
 from warpcheck.commands.options import add_run_options, jobs_from, run_options_from
 from warpcheck.paths import cache_folder, own_command
 from warpcheck.suite.catalog import kernel_files
@@ -22,31 +21,23 @@ from warpcheck.suite.features import why_unsupported
 from warpcheck.suite.kernel_job import KernelJob
 
 NVIDIA_ARCHS = "sm_75,sm_80,sm_90a"  # those of `quick`; with no ROCm, the baseline cannot link a HIP program
-REPEATS = 5
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float  # the peak of the largest process
-
-
-def timed(command: Sequence[str | Path], **variables: str) -> Cost:
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        child = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | variables)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            log.seek(0)
-            sys.exit(f"{log.read()[-4000:]}\n{command} failed")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+MORE_ARCHS = "sm_89,gfx90a,gfx942"  # they bring the results to over 50,000
 
 
 def new_clang(number: int) -> dict[str, str]:
     """To the cache this is another clang, though it changes nothing in the output."""
     return {"CCC_OVERRIDE_OPTIONS": f"# x-warpcheck-rebuild-{number}"}
+
+
+def new_nvcc(number: int) -> dict[str, str]:
+    return {"NVCC_APPEND_FLAGS": f"-DWARPCHECK_REBUILD={number}"}
+
+
+def outcomes(results: Path) -> set[tuple[object, ...]]:
+    """All but the details, which name scratch files and lines of assembly."""
+    keys = ("case", "config", "verdict", "stage", "ran_on", "issue", "digest")
+    lines = results.read_text().splitlines()[1:-1]
+    return {tuple(map(json.loads(line.rstrip(",")).get, keys)) for line in lines}
 
 
 def compare(work: str, baseline: float, ours: float) -> None:
@@ -87,44 +78,63 @@ class Bench:
         return timed(["ninja", "-C", self.baseline_folder, "-j", self.threads, *targets]).seconds
 
     def cold(self) -> None:
-        """The cold kernel families, then the same after clang alone was rebuilt, then on one core."""
+        """The cold kernel families, then the same after clang alone was rebuilt."""
         by_clang = [job for job in self.programs if job.config.family.name == "clang"]
         clang, nvcc = self.baseline(by_clang), self.baseline([job for job in self.programs if job not in by_clang])
         ours = self.kernels("kernels")
         compare(f"Cold kernel families ({len(self.programs)} programs)", clang + nvcc, ours)
         compare("After clang alone was rebuilt", clang, self.kernels("kernels", **new_clang(0)))
-        alone = self.kernels("one-core", "-j", "1")
-        print(f"-j 1: {alone:.1f} s, -j {self.threads}: {ours:.1f} s, {alone / ours:.2f}x", flush=True)
+
+    def cores(self) -> None:
+        """The cold kernel families of one architecture, on one core and on all."""
+        options = ["--arch", self.programs[0].config.arch, "--filter", self.families]
+        alone, together = self.warpcheck("one-core", *options, "-j", "1"), self.warpcheck("cores", *options)
+        ratio = alone.seconds / together.seconds
+        print(f"-j 1: {alone.seconds:.1f} s, -j {self.threads}: {together.seconds:.1f} s, {ratio:.2f}x", flush=True)
 
     def step(self) -> None:
         """Steps of a bisection, each of one case and a compiler that was never seen: one for each family."""
-        jobs = {job.name.partition("/")[0]: job for job in self.programs if job.config.family.name == "clang"}
-        ours = baseline = 0.0
-        for number, job in enumerate(jobs.values()):
-            case = next(case for case in job.cases if not why_unsupported(job.config, case.features))
-            options = [*job.config.options(), "--filter", f"^{re.escape(case.name)}$"]
-            ours += self.warpcheck("step", *options, **new_clang(number)).seconds
-            baseline += self.baseline([job])
-        compare(f"One bisection step (mean of {len(jobs)})", baseline / len(jobs), ours / len(jobs))
+        for compiler, rebuilt in (("clang", new_clang), ("nvcc", new_nvcc)):
+            jobs = {job.name.partition("/")[0]: job for job in self.programs if job.config.family.name == compiler}
+            ours = baseline = 0.0
+            for number, job in enumerate(jobs.values()):
+                case = next(case for case in job.cases if not why_unsupported(job.config, case.features))
+                options = [*job.config.options(), "--filter", f"^{re.escape(case.name)}$"]
+                ours += self.warpcheck("step", *options, **rebuilt(number)).seconds
+                baseline += self.baseline([job])
+            compare(f"One bisection step of {compiler} (mean of {len(jobs)})", baseline / len(jobs), ours / len(jobs))
 
     def quick(self) -> None:
-        """All of `quick`, cold; then it again with no shortcuts, which must give the same results."""
-        files = [self.folder / "quick.json", self.folder / "plain.json"]
-        cold = self.warpcheck("quick", "--json", str(files[0]))
+        """All of `quick`, cold, and then again."""
+        cold = self.warpcheck("quick", "--json", str(self.folder / "quick.json"))
+        print(f"Cold quick: {cold}; again: {self.warpcheck('quick')}", flush=True)
+
+    def shortcuts(self) -> None:
+        """All of `quick` with every shortcut and with none, which must come to the same."""
+        files = [self.folder / "with.json", self.folder / "without.json"]
+        self.warpcheck("quick", "--json", str(files[0]))
         plain = self.warpcheck("quick", "--json", str(files[1]), "--no-shortcuts")
-        first, second = (json.loads(path.read_text())["results"] for path in files)
+        first, second = map(outcomes, files)
         if first != second:
-            sys.exit(f"The shortcuts changed a result: {next(a for a, b in zip(first, second, strict=True) if a != b)}")
-        print(f"Cold quick: {len(first)} results in {cold.seconds:.0f} s; with no shortcuts, {plain.seconds:.0f} s")
+            sys.exit(f"The shortcuts changed a result: {next(iter(first ^ second))}")
+        print(f"With no shortcuts, quick has the same {len(first)} results: {plain}", flush=True)
+
+    @cached_property
+    def _many_results(self) -> tuple[list[str], Path]:
+        results = self.folder / "many.json"
+        options = ["--arch", f"{NVIDIA_ARCHS},{MORE_ARCHS}", "--filter", self.families, "--json", str(results)]
+        self.warpcheck("kernels", *options)
+        return options, results
 
     def rerun(self) -> None:
-        """An unchanged rerun of the kernel families, at two flag sets."""
-        results = self.folder / "rerun.json"
-        options = ["--filter", self.families, "--flags", "O2+werror,O2", "--json", str(results)]
-        self.warpcheck("kernels", *options)
-        cost = min((self.warpcheck("kernels", *options) for _ in range(REPEATS)), key=lambda cost: cost.seconds)
-        count = len(json.loads(results.read_text())["results"])
-        print(f"Unchanged rerun of {count} results: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB", flush=True)
+        """An unchanged rerun of the kernel families, which writes its results."""
+        options, results = self._many_results
+        cost = best_of(lambda: self.warpcheck("kernels", *options))
+        print(f"Unchanged rerun of {len(outcomes(results))} results: {cost}", flush=True)
+
+    def commands(self) -> None:
+        """Those that build nothing."""
+        time_commands(self.folder, self._many_results[1], self.programs[0].config)
 
     def executor(self) -> None:
         """The CPU executor against the same kernels as scalar C."""
@@ -140,15 +150,13 @@ class Bench:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Bench], None]] = {
-        part.__name__: part for part in (Bench.cold, Bench.step, Bench.rerun, Bench.quick, Bench.executor)
-    }
+    parts = ("cold", "cores", "step", "rerun", "commands", "quick", "shortcuts", "executor")
     parser = ArgumentParser("bench/run.sh speed", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; all unless given")
     parser.add_argument("-j", "--jobs", default="2")
     parser.add_argument("--arch", default=NVIDIA_ARCHS, help="for the parts that have a baseline")
     chosen = parser.parse_args()
-    if strays := set(chosen.parts) - parts.keys():
+    if strays := set(chosen.parts).difference(parts):
         parser.error(f"no such part: {min(strays)}")
     if not shutil.which("ninja"):
         parser.error("the baseline needs ninja on PATH")
@@ -157,7 +165,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="warpcheck-bench-") as folder:
         bench = Bench(Path(folder), run_parser.parse_args(["--fetch", "-j", chosen.jobs, "--arch", chosen.arch]))
         for name in chosen.parts or parts:
-            parts[name](bench)
+            getattr(bench, name)()
 
 
 main()

@@ -67,7 +67,7 @@ class Step:
     def _finish(self, timeout: float) -> Finished:
         if not self.identity:
             cache.add_to_trace(None)
-            return process.run(self.command, timeout)
+            return self._start(self.command, timeout)
         # Neither the build's place nor warpcheck's own is part of the key.
         key = digest_of(self.identity, *map(self._portable, self.command), *map(file_digest, self.inputs))
         if remembered := cache.recall(key):
@@ -104,12 +104,16 @@ class Step:
         if self.depfile:
             self.depfile.unlink(missing_ok=True)
         if self.shortcut and (added := self.shortcut()):
-            finished = process.run([self.command[0], *added, *self.command[1:]], timeout)
+            finished = self._start([self.command[0], *added, *self.command[1:]], timeout)
             silent_success = (finished.status, finished.output) == (0, "")
             if silent_success or finished.timed_out or (self.provisional and reports_crash(finished)):
                 return finished
             self.output.unlink(missing_ok=True)
-        return process.run(self.command, timeout)
+        return self._start(self.command, timeout)
+
+    def _start(self, command: Sequence[str], timeout: float) -> Finished:
+        """Each crash of clang would otherwise leave megabytes in the temporary folder."""
+        return process.run(command, timeout, environment={"CLANG_CRASH_DIAGNOSTICS_DIR": str(self.stem.parent)})
 
     def _files_read(self, started: int) -> cache.Digests | None:
         """None where the command stopped too early to list them."""
