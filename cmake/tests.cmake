@@ -18,15 +18,6 @@ add_library(mock-hip SHARED tests/mock_hip_runtime.c)
 set_target_properties(mock-hip PROPERTIES LIBRARY_OUTPUT_DIRECTORY mock-hip OUTPUT_NAME amdhip64 SOVERSION 6)
 target_link_libraries(mock-hip PRIVATE executor)
 
-# Recomputes every trial, so it also runs all the inputs and references under UBSan.
-add_executable(worker-ubsan suite/worker/main.c ${worker_sources} ${case_sources})
-set_target_properties(worker-ubsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
-target_compile_options(worker-ubsan PRIVATE -O1 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all)
-target_link_options(worker-ubsan PRIVATE -fsanitize=undefined)
-target_link_libraries(worker-ubsan PRIVATE executor fatbin)
-add_test(NAME expected/fresh-under-ubsan COMMAND worker-ubsan check-expected "${PROJECT_SOURCE_DIR}/expected")
-set_tests_properties(expected/fresh-under-ubsan PROPERTIES LABELS unit)
-
 cmake_path(GET python PARENT_PATH tools)
 set(test_environment "PATH=path_list_prepend:${tools}" "WARPCHECK_BUILD=set:${PROJECT_BINARY_DIR}"
                      "PYTHONPATH=set:${PROJECT_SOURCE_DIR}/runner")
@@ -45,3 +36,4 @@ foreach(linter IN ITEMS clang-format clang-tidy ruff mypy shellcheck)
 endforeach()
 
 include(cmake/arithmetic_tests.cmake)
+include(cmake/sanitizers.cmake)

@@ -24,7 +24,7 @@ static void test_a_host_address_leads_nowhere(void) {
       "atom.exch.b32 %r0, [%rd0], 0;",
       "discard.L2 [%rd0], 128;",
       "cp.async.ca.shared.global [tile], [%rd0], 4;",
-      INIT BULK_LOAD "[tile], [%rd0], 16, [bar];",
+      (INIT BULK_LOAD "[tile], [%rd0], 16, [bar];"),
       "cp.async.bulk.global.shared::cta.bulk_group [%rd0], [tile], 16;",
       "cp.async.bulk.prefetch.tensor.1d.L2.global [%rd0, {0}];",
       "tensormap.replace.tile.rank.global.b1024.b32 [%rd0], 1;",
