@@ -158,14 +158,18 @@ class _Runner:
             retry_failures(job, results, self._place, options.retries, self._attempt)
 
     def _judge_once(self, job: Job, stem: Path, entries: list[Entry]) -> list[Result]:
+        # A crash report is never the same twice, so failed builds are kept out of what is remembered.
+        failed: list[Entry] = [entry for entry in entries if isinstance(entry, Settled) and entry.stage]
+        others = [entry for entry in entries if not (isinstance(entry, Settled) and entry.stage)]
         memory = self._memory
-        key = memory.code_key(job.config, entries) if memory else None
-        if memory and (results := memory.recall_code(key, job.config)):
+        if not memory or not (key := memory.code_key(job.config, others)):
+            return self._judge(job, stem, entries, self._place)
+        if results := memory.recall_code(key, job.config):
             self.reused.append(len(results))
-            return results
+            return results + (self._judge(job, stem, failed, self._place) if failed else [])
         results = self._judge(job, stem, entries, self._place)
-        if memory:
-            memory.remember(key, results)
+        unbuilt = {entry.case for entry in failed}
+        memory.remember(key, [result for result in results if result.case not in unbuilt])
         return results
 
     def _attempt(self, job: Job, cases: Collection[str], place: str) -> list[Result]:
