@@ -1,6 +1,7 @@
 // Runs a launch: each workgroup in turn, and within one, each wave for a slice of instructions or up to a barrier.
 // Whatever goes wrong jumps back to gcn_launch(), which owns all that the launch has allocated.
 #include "executor/amdgcn/instruction.h"
+#include "executor/common/written.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,19 @@ void gcn_fault(const Wave *wave, const char *format, ...) {
   longjmp(machine->module->escape, EXEC_FAULT);
 }
 
+// Beyond what the descriptor asks for, a register reads as v0 and ignores writes, or is an accumulation register.
+static void check_register_counts(const Wave *wave, const Instruction *instruction) {
+  for (const Operand *operand = instruction->operands; operand < instruction->operands + instruction->operand_count;
+       operand++) {
+    bool accumulates = operand->first >= FIRST_ACCUMULATOR;
+    unsigned end = operand->first % FIRST_VECTOR + operand->count;
+    unsigned given = accumulates ? wave->machine->accumulator_count : wave->machine->vector_count;
+    if (is_vector(operand) && end > given)
+      gcn_fault(wave, "%c%u is used, but the kernel's descriptor asks for only %u such registers", "va"[accumulates],
+                end - 1, given);
+  }
+}
+
 static void run_slice(Wave *wave) {
   GcnModule *module = wave->machine->module;
   for (unsigned left = SLICE_INSTRUCTIONS; left && wave->state == WAVE_RUNNING; left--) {
@@ -38,8 +52,9 @@ static void run_slice(Wave *wave) {
     Statement *statement = &module->code.items[wave->next++];
     if (!statement->name) gcn_fault(wave, "the code runs off the end of its function");
     if (!statement->decoded) statement->decoded = gcn_decode(module, statement);
-    statement->latest_launch = module->launches;
     wave->current = statement;
+    if (statement->latest_launch != module->launches) check_register_counts(wave, statement->decoded);
+    statement->latest_launch = module->launches;
     statement->decoded->run(wave, statement->decoded);
   }
 }
@@ -106,7 +121,16 @@ static void allocate_workgroup(Machine *machine) {
   }
 }
 
+static void count_registers(Machine *machine) {
+  bool one_file = has_one_vector_file(machine->module);
+  unsigned total = align_up(gcn_descriptor_field(machine, "next_free_vgpr", 0), one_file ? 8 : 4);
+  unsigned offset = gcn_descriptor_field(machine, "accum_offset", 0);
+  machine->vector_count = one_file ? offset : total;
+  machine->accumulator_count = total > offset ? total - offset : 0;
+}
+
 static void run_grid(Machine *machine) {
+  count_registers(machine);
   allocate_workgroup(machine);
   gcn_place_arguments(machine);
   Dim3 grid = machine->launch->grid, *block = &machine->block;
@@ -134,6 +158,7 @@ ExecStatus gcn_launch(GcnModule *module, const Symbol *entry, const Launch *laun
   ExecStatus status = try_grid(&machine);
   gcn_abandon_evaluation(module);
   forget_races(&machine);
+  forget_writes(&module->executor->memory);
   remove_region(&module->executor->memory, machine.arguments);
   remove_region(&module->executor->memory, machine.packet);
   for (unsigned i = 0; i < machine.wave_count; i++) free(machine.waves[i].scratch);

@@ -66,9 +66,10 @@ struct Machine {
   Wave *waves;
   unsigned wave_count;
   uint8_t *lds;
-  size_t lds_bytes, scratch_bytes; // of a workgroup, and of a lane
-  RaceDetector *races;             // to which a wave is one thread, since its lanes move in step
-  uint64_t steps_left;             // with no step_limit, it wraps around and never ends
+  size_t lds_bytes, scratch_bytes;          // of a workgroup, and of a lane
+  unsigned vector_count, accumulator_count; // the registers that a lane has
+  RaceDetector *races;                      // to which a wave is one thread, since its lanes move in step
+  uint64_t steps_left;                      // with no step_limit, it wraps around and never ends
 };
 
 ExecStatus gcn_launch(GcnModule *, const Symbol *entry, const Launch *);

@@ -7,6 +7,7 @@
 #include "executor/common/cpu_executor.h"
 
 #include <setjmp.h>
+#include <string.h>
 
 // Each instruction counts as 8 bytes, which is the size of those that the compiler's PC-relative sequences step over.
 enum { INSTRUCTION_BYTES = 8 };
@@ -82,6 +83,10 @@ uint64_t gcn_variable_address(GcnModule *, Symbol *);
 void gcn_abandon_evaluation(GcnModule *);
 // Such as `name@rel32@lo+4`, in a literal at `place`.
 uint32_t gcn_relocate(GcnModule *, const char *expression, uint64_t place);
+
+// gfx908 has a file of its own for the accumulation registers. Its successors put them after the other vector
+// registers.
+static inline bool has_one_vector_file(const GcnModule *module) { return strcmp(module->arch, "gfx908") != 0; }
 
 // Functions lie 4 GiB apart, so that both halves of a call's offset matter.
 static inline uint64_t code_address(const GcnModule *module, size_t index) {

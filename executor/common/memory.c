@@ -48,6 +48,7 @@ bool remove_region(RegionTable *table, DeviceAddress start) {
   size_t after = count_at_or_below(table, start);
   if (!after || table->regions.items[after - 1].start != start) return false;
   Region *region = &table->regions.items[after - 1];
+  free(region->written);
   if (region->owned) {
     table->allocated_bytes -= region->size;
     free(host_bytes(start));

@@ -14,6 +14,7 @@ typedef struct {
   size_t size;
   bool read_only; // to kernels
   bool owned;     // made by allocate_region()
+  bool *written;  // see written.h
 } Region;
 
 // Start it zeroed.

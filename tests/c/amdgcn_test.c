@@ -6,7 +6,7 @@
 #define SCALAR_AND_LDS "s_load_dword s4, s[2:3], 0\n ds_swizzle_b32 v3, v0\n ds_swizzle_b32 v4, v0\n s_waitcnt lgkmcnt(1)\n"
 
 static void test_waits(void) {
-  CHECK_STOPS(EXEC_FAULT, "v2 is read before an s_waitcnt vmcnt for its load at line 6", TWO_LOADS);
+  CHECK_STOPS(EXEC_FAULT, "v2 is read before an s_waitcnt vmcnt for its load at line 8", TWO_LOADS);
   CHECK_STOPS(EXEC_FAULT, "v2 is read", TWO_LOADS "s_waitcnt vmcnt(2) lgkmcnt(0)");
   CHECK_GIVES(0, TWO_LOADS "s_waitcnt vmcnt(1)");
   CHECK_STOPS(EXEC_FAULT, "v3 is read", TWO_LOADS "s_waitcnt vmcnt(1)\n v_mov_b32 v2, v3");
@@ -34,6 +34,24 @@ static void test_memory(void) {
   // The output straddles a multiple of 4 GiB, so an address that drops its carry goes astray.
   CHECK_STOPS(EXEC_FAULT, "out-of-bounds",
               "v_add_u32 v4, s2, v1\n v_mov_b32 v5, s3\n global_store_dword v[4:5], v0, off");
+}
+
+#define FEW_REGISTERS ".set k.vectors, 16\n.set k.accumulators, 33\n"
+#define SCALAR_LOAD(offset) "s_load_dword s4, s[2:3], " #offset "\n s_waitcnt lgkmcnt(0)\n v_mov_b32 v2, s4"
+#define ADD_SUBNORMALS "global_atomic_add_f32 v1, v0, s[2:3]\n global_load_dword v2, v1, s[2:3]\n s_waitcnt vmcnt(0)"
+
+static void test_limits_of_the_hardware(void) {
+  CHECK_GIVES(0, FEW_REGISTERS "v_mov_b32 v15, 0\n v_accvgpr_write_b32 a39, v15\n v_accvgpr_read_b32 v2, a39");
+  CHECK_STOPS(EXEC_FAULT, "v16 is used, but the kernel's descriptor asks for only 16",
+              FEW_REGISTERS "v_mov_b64 v[15:16], 0");
+  CHECK_STOPS(EXEC_FAULT, "a40 is used", FEW_REGISTERS "v_accvgpr_write_b32 a40, v0");
+  CHECK_GIVES(0, SCALAR_LOAD(0x1fc));
+  CHECK_GIVES(0x5d5d5d5d, "global_store_dword v1, v0, s[2:3]\n s_waitcnt vmcnt(0)\n" SCALAR_LOAD(4));
+  CHECK_STOPS(EXEC_FAULT, "misaligned atomic", "ds_add_u32 v1, v0 offset:2");
+  CHECK_GIVES(t, ADD_SUBNORMALS);
+  CHECK_GIVES_ON("gfx90a", 0, ADD_SUBNORMALS);
+  CHECK_GIVES(16, "v_lshl_add_u64 v[2:3], 1, 4, 0");
+  CHECK_GIVES(1, "v_lshl_add_u64 v[2:3], 1, 5, 0");
 }
 
 static void test_gaps(void) {
@@ -82,6 +100,7 @@ static void test_division(void) {
 int main(void) {
   test_waits();
   test_memory();
+  test_limits_of_the_hardware();
   test_gaps();
   test_modifiers();
   test_division();

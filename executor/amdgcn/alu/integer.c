@@ -20,7 +20,8 @@ OPERATION(median, greater(lesser(a, b), lesser(greater(a, b), c)))
 OPERATION(magnitude, distance(a, 0))
 OPERATION(wrapped_distance, distance(typed_value(I32, a - b), 0))
 OPERATION(scale_add, (a << lane->form->parameter) + b)
-OPERATION(shift_add, (a << (b & lane->form->parameter)) + c)
+OPERATION(shift_add, (a << (b & 31)) + c)
+OPERATION(short_shift_add, (a << ((b & 7) <= 4 ? b & 7 : 0)) + c) // the hardware takes a longer shift for none
 OPERATION(add_shift, (a + b) << (c & 31))
 OPERATION(xor_add, (a ^ b) + c)
 OPERATION(pack_unsigned, saturated(U16, a) | saturated(U16, b) << 16)
@@ -103,8 +104,8 @@ static const Form forms[] = {
     {FORM("v_add3_u32", add, U32, U32, U32, U32)},
     {FORM("v_xad_u32", xor_add, U32, U32, U32, U32)},
     {FORM("v_add_lshl_u32", add_shift, U32, U32, U32, U32)},
-    {FORM("v_lshl_add_u32", shift_add, U32, U32, U32, U32), 0, 31},
-    {FORM("v_lshl_add_u64", shift_add, U64, U64, U32, U64), 0, 7},
+    {FORM("v_lshl_add_u32", shift_add, U32, U32, U32, U32)},
+    {FORM("v_lshl_add_u64", short_shift_add, U64, U64, U32, U64)},
 
     {FORM("v_mul_lo_u16", multiply_add, U16, U16, U16)},
     {FORM("v_mul_lo_u32", multiply_add, U32, U32, U32)},

@@ -1,6 +1,7 @@
 // Bounds, races and the movement of bytes. The hardware lets a stray access to LDS or scratch pass in silence; here it
-// is a fault. Alignment is free, as under the HSA runtime.
+// is a fault. Alignment is free, as under the HSA runtime, except for atomics.
 #include "executor/amdgcn/memory/access.h"
+#include "executor/common/written.h"
 
 enum { SCRATCH_POISON_STEP = 256 };
 
@@ -45,12 +46,15 @@ static uint8_t *scratch_bytes(Wave *wave, unsigned lane, uint64_t offset, unsign
   return wave->scratch + lane * size + offset;
 }
 
-static uint8_t *find_bytes(Wave *wave, unsigned lane, Place place, unsigned bytes) {
+static uint8_t *find_bytes(Wave *wave, const Transfer *transfer, unsigned lane, Place place) {
+  unsigned bytes = transfer->bytes;
   Machine *machine = wave->machine;
   if (place.space == SPACE_SCRATCH) return scratch_bytes(wave, lane, place.address, bytes);
   if (place.space == SPACE_LDS)
     return place.address + bytes <= machine->lds_bytes ? machine->lds + place.address : NULL;
-  return find_region(&machine->module->executor->memory, place.address, bytes) ? host_bytes(place.address) : NULL;
+  const Region *region = find_region(&machine->module->executor->memory, place.address, bytes);
+  if (region && transfer->stored.kind) note_written(region, place.address, bytes);
+  return region ? host_bytes(place.address) : NULL;
 }
 
 static _Noreturn void report_bounds(const Wave *wave, const Transfer *transfer, unsigned lane, Place place) {
@@ -84,26 +88,30 @@ static void check_for_race(Wave *wave, const Transfer *transfer, uint32_t offset
   if (point) race_release(races, access.threads, point);
 }
 
-static uint64_t atomic_result(Wave *wave, const Transfer *transfer, unsigned lane, uint64_t old, uint64_t stored) {
+static uint64_t atomic_result(Wave *wave, const Transfer *transfer, unsigned lane, Place place, uint64_t old,
+                              uint64_t stored) {
+  if (place.address % transfer->bytes)
+    gcn_fault(wave, "misaligned atomic operation on %u bytes, by lane %u", transfer->bytes, lane);
   uint64_t compared = 0;
   if (transfer->compared.kind) gcn_gather(wave, &transfer->compared, lane, &compared);
-  ValueType type = transfer->atomic.result;
-  Lane sources = {{typed_value(type, old), typed_value(type, stored), typed_value(type, compared)},
-                  &transfer->atomic,
-                  lane,
-                  wave->mode};
-  return transfer->atomic.operation(&sources);
+  Form form = transfer->atomic;
+  // Before gfx942, a sum in global memory flushes f32 subnormals, whatever the mode.
+  if (place.space == SPACE_GLOBAL && !same_text(wave->machine->module->arch, "gfx942")) form.traits |= FLUSHES;
+  ValueType type = form.result;
+  Lane sources = {
+      {typed_value(type, old), typed_value(type, stored), typed_value(type, compared)}, &form, lane, wave->mode};
+  return form.operation(&sources);
 }
 
 static void transfer_lane(Wave *wave, const Transfer *transfer, unsigned lane, Place place) {
-  uint8_t *bytes = find_bytes(wave, lane, place, transfer->bytes);
+  uint8_t *bytes = find_bytes(wave, transfer, lane, place);
   if (!bytes) report_bounds(wave, transfer, lane, place);
   uint64_t old[MAX_ACCESS_BYTES / 8] = {0}, stored[MAX_ACCESS_BYTES / 8] = {0};
   memcpy(old, bytes, transfer->bytes);
   if (transfer->stored.kind) {
     gcn_gather(wave, &transfer->stored, lane, stored);
     if (transfer->upper_half) stored[0] >>= 16;
-    if (transfer->atomic.operation) stored[0] = atomic_result(wave, transfer, lane, old[0], stored[0]);
+    if (transfer->atomic.operation) stored[0] = atomic_result(wave, transfer, lane, place, old[0], stored[0]);
     memcpy(bytes, stored, transfer->bytes);
   }
   if (place.space == SPACE_LDS && wave->machine->races)

@@ -1,6 +1,8 @@
 // s_load_dword and its wider forms. The compiler widens these freely within an aligned block, so only the first byte
-// has to lie in a region. Whatever lies beyond it reads as poison.
+// has to lie in a region. Whatever lies beyond it reads as poison, and so does what the kernel itself has
+// written, since the scalar cache does not see vector stores.
 #include "executor/amdgcn/instruction.h"
+#include "executor/common/written.h"
 
 static void run_load(Wave *wave, const Instruction *instruction) {
   const Operand *operands = instruction->operands;
@@ -11,8 +13,10 @@ static void run_load(Wave *wave, const Instruction *instruction) {
   if (!region) gcn_fault(wave, "out-of-bounds read of %zu bytes of global memory", size);
   size_t inside = region->start + region->size - address;
   gcn_issue(wave, 1 << QUEUE_SCALAR, &operands[0]);
-  memset(&wave->scalars[operands[0].first], UNINITIALIZED_BYTE, size);
-  memcpy(&wave->scalars[operands[0].first], host_bytes(address), size < inside ? size : inside);
+  uint8_t *loaded = (uint8_t *)&wave->scalars[operands[0].first];
+  const bool *written = written_from(region, address);
+  for (size_t i = 0; i < size; i++)
+    loaded[i] = i >= inside || (written && written[i]) ? UNINITIALIZED_BYTE : host_bytes(address)[i];
 }
 
 Handler *gcn_decode_scalar_load(Decoder *decoder) {

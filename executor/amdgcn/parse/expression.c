@@ -31,6 +31,7 @@ COMBINE(quotient, b ? a / b : 0)
 COMBINE(shift_left, a << b % 64)
 COMBINE(shift_right, a >> b % 64)
 COMBINE(maximum, a > b ? a : b)
+COMBINE(one_after_other, a ? align_up(b, 4) + a : b) // `a` accumulation registers follow `b` others
 COMBINE(align_to, quotient(a + b - 1, b) * b)
 
 // A longer spelling comes before its prefix.
@@ -83,6 +84,8 @@ static uint64_t read_primary(Reader *reader) {
   if (take(reader, "-")) return -read_operand(reader);
   if (take(reader, "~")) return ~read_operand(reader);
   if (take(reader, "(")) return read_list(reader, NULL);
+  if (take(reader, "totalnumvgprs("))
+    return read_list(reader, has_one_vector_file(reader->module) ? one_after_other : maximum);
   for (size_t i = 0; i < COUNT_OF(functions); i++)
     if (take(reader, functions[i].opening)) return read_list(reader, functions[i].combine);
   const char *word = reader->rest;
