@@ -61,6 +61,9 @@ long double normal_cdf(long double x) {
 
 long double inverse_normal_cdf(long double p) { return -M_SQRT2l * inverse_erfc(2 * p); }
 
+// It is odd. At -infinity, glibc's j1l() gives -0 on x86 but +0 on aarch64.
+long double bessel_j1(long double x) { return copysignl(1, x) * j1l(fabsl(x)); }
+
 // The power series, all of whose terms have one sign.
 long double modified_bessel(int order, long double x) {
   long double term = order ? x / 2 : 1, sum = term;

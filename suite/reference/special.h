@@ -8,4 +8,5 @@ long double inverse_erf(long double);
 long double inverse_erfc(long double);
 long double normal_cdf(long double);
 long double inverse_normal_cdf(long double);
+long double bessel_j1(long double);
 long double modified_bessel(int order, long double); // I0 or I1
