@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -112,8 +113,10 @@ class Step:
         return self._start(self.command, timeout)
 
     def _start(self, command: Sequence[str], timeout: float) -> Finished:
-        """Each crash of clang would otherwise leave megabytes in the temporary folder."""
-        return process.run(command, timeout, environment={"CLANG_CRASH_DIAGNOSTICS_DIR": str(self.stem.parent)})
+        """Each crash of clang would otherwise leave megabytes in the temporary folder. Its intermediate files go there
+        too, and fatbinary cannot take the comma that the build's own folder has."""
+        with tempfile.TemporaryDirectory(prefix="warpcheck-", ignore_cleanup_errors=True) as folder:
+            return process.run(command, timeout, environment={"CLANG_CRASH_DIAGNOSTICS_DIR": folder})
 
     def _files_read(self, started: int) -> cache.Digests | None:
         """None where the command stopped too early to list them."""
