@@ -44,4 +44,6 @@ endif()
 
 # The tests are listed when CTest starts, so that they follow the toolchains as they are then.
 configure_file(cmake/discover.cmake.in discover.cmake @ONLY)
-set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${PROJECT_BINARY_DIR}/discover.cmake")
+if(NOT CMAKE_CROSSCOMPILING) # listing them runs the worker
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${PROJECT_BINARY_DIR}/discover.cmake")
+endif()

@@ -10,7 +10,7 @@ from packaging.version import Version
 from warpcheck import process
 from warpcheck.errors import SetupError, unknown
 from warpcheck.toolchains.family import Family, families
-from warpcheck.toolchains.fetch import VERSION, prefix_of, split_spec
+from warpcheck.toolchains.fetch import VERSION, packages, prefix_of, split_spec
 from warpcheck.toolchains.libraries import Ptxas, Toolkit, declared_toolkit, find_toolkit, headers_root
 from warpcheck.toolchains.prefixes import prefix_above, split_prefixes
 
@@ -41,6 +41,8 @@ def find_compiler(spec: str, fetch: bool) -> Compiler:
         name, wanted = release
         if name not in families():
             raise unknown("compiler", name, families())
+        if families()[name].package not in packages():
+            raise SetupError(f"--compiler {spec}: {name} cannot be fetched, so give its path")
         path = prefix_of(families()[name].package, wanted, fetch) / families()[name].executable
     else:
         path = _executable(spec, "--compiler")

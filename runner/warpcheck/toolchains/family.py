@@ -19,7 +19,7 @@ class Family(Table):
 
     name: str
     version_pattern: str  # finds the version in the output of --version
-    package: str  # in compilers/packages.toml
+    package: str  # NAME@VERSION needs it in compilers/packages.toml
     executable: str  # within that package
     target: Target = "nvidia"  # families that share a package are one compiler, building for different targets
     back_end: str | None = None  # finds the target's in the output of --print-targets
@@ -62,9 +62,8 @@ def families() -> dict[str, Family]:
 
 def family_for(family: Family, target: Target) -> Family | None:
     """What the same compiler is when it builds for that target."""
-    return next(
-        (other for other in families().values() if (other.package, other.target) == (family.package, target)), None
-    )
+    relatives = (other for other in (family, *families().values()) if other.package == family.package)
+    return next((other for other in relatives if other.target == target), None)
 
 
 def parse_flags(text: str) -> tuple[str, ...]:
