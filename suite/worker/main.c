@@ -1,4 +1,5 @@
 // warpcheck-worker: everything that happens to a case after its code is built. The runner and bundles start it.
+#include "suite/worker/bundle_run.h"
 #include "suite/worker/expected.h"
 #include "suite/worker/fuzz_commands.h"
 #include "suite/worker/program_process.h"
@@ -19,6 +20,8 @@ static const char usage[] = "usage: warpcheck-worker run PLAN [--on auto|cpu|gpu
                             "       warpcheck-worker list | gpu | fuzz\n"
                             "       warpcheck-worker trial CASE INDEX WAVE_SIZE FAST_MATH [FOCUS]\n"
                             "       warpcheck-worker write-expected|check-expected FOLDER [FAMILY]";
+
+static const char bundle_options[] = "The options are --on auto|cpu|gpu, --timeout SECONDS and --json FILE.";
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
 
@@ -103,11 +106,15 @@ static int run(int argc, char **argv) {
                                         {"focus", required_argument, NULL, 'f'},
                                         {"skip-code-checks", no_argument, NULL, 's'},
                                         {"instruction-log", required_argument, NULL, 'i'},
+                                        {"help", no_argument, NULL, 'h'},
                                         {0}};
   JudgeOptions options = {.place = ON_AUTO, .timeout = 20};
   const char *json_path = NULL;
-  for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
-    if (option == '?') die("%s", usage);
+  for (int option; (option = getopt_long(argc, argv, ":", known, NULL)) != -1;) {
+    if (option == ':') die("%s needs a value", argv[optind - 1]);
+    if (option == 'h') return puts(bundle_options) < 0;
+    if (option == '?' && optopt) die("unknown option '-%c'. %s", optopt, bundle_options);
+    if (option == '?') die("unknown option '%s'. %s", argv[optind - 1], bundle_options);
     if (option == 'o') options.place = parse_place(optarg);
     if (option == 't') options.timeout = parse_seconds(optarg);
     if (option == 'j') json_path = optarg;
@@ -115,10 +122,11 @@ static int run(int argc, char **argv) {
     if (option == 's') options.skip_code_checks = true;
     if (option == 'i') options.instruction_log = create_file(optarg);
   }
-  if (optind != argc - 1) die("%s", usage);
+  if (optind == argc) die("%s", usage);
+  if (optind < argc - 1) die("unexpected argument '%s'. %s", argv[optind + 1], bundle_options);
   if (json_path && options.place == ON_GPU) require_gpu();
   Plan plan = read_plan(argv[optind]);
-  int status = run_plan(&plan, &options, json_path);
+  int status = json_path ? run_bundle(argv[optind], &plan, &options, json_path) : run_plan(&plan, &options);
   free_plan(&plan);
   return status;
 }

@@ -84,16 +84,21 @@ static bool machine_lacks_something(const ProgramEnd *end) {
   return false;
 }
 
+// RUN lines build as they run.
+static bool script_met_full_disk(const Sitting *sitting) {
+  return sitting->program->seconds > 0 && sitting->end.status && strstr(sitting->end.output, "No space left on device");
+}
+
 // Returns false where warpcheck or the machine, and not the program, is why the run came to nothing.
 static bool ran_fairly(const Sitting *sitting) {
   const char *journal = sitting->journal, *gap = next_journal_entry(journal, JOURNAL_GAP);
   bool died_in_kernel = count_entries(journal, JOURNAL_STARTED) > count_entries(journal, JOURNAL_ENDED);
   if (gap)
     conclude(sitting->outcome, VERDICT_UNRESOLVED, STAGE_RUN, "%.*s", line_length(gap), gap);
-  else if (died_in_kernel && !sitting->end.timed_out)
+  else if (died_in_kernel && !sitting->end.timed_out && !sitting->end.flooded)
     conclude(sitting->outcome, VERDICT_UNRESOLVED, STAGE_RUN,
              "the program ended with status %d inside the CPU executor", sitting->end.status);
-  else if (machine_lacks_something(&sitting->end))
+  else if (machine_lacks_something(&sitting->end) || script_met_full_disk(sitting))
     conclude(sitting->outcome, VERDICT_UNRESOLVED, STAGE_RUN, "%s", sitting->end.output);
   else
     return true;
@@ -147,6 +152,9 @@ static void weigh_run(const Sitting *sitting) {
   const char *fault = next_journal_entry(sitting->journal, JOURNAL_FAULT);
   if (end->timed_out)
     conclude(sitting->outcome, VERDICT_TIMEOUT, STAGE_RUN, "the program did not end within %g s", sitting->seconds);
+  else if (end->flooded)
+    conclude(sitting->outcome, VERDICT_FAIL, STAGE_RUN, "the program was ended for printing more than %d MiB",
+             PROGRAM_OUTPUT_LIMIT >> 20);
   else if (fault) // even if the program took no notice
     conclude(sitting->outcome, VERDICT_FAIL, STAGE_RUN, "%.*s", line_length(fault), fault);
   else if (sitting->program->reference)

@@ -17,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { OUTPUT_LIMIT = 64 << 20, POLL_MILLISECONDS = 20 };
+enum { POLL_MILLISECONDS = 20 };
 
 static void prepend(const char *variable, const char *item) {
   const char *rest = getenv(variable);
@@ -55,10 +55,26 @@ static bool choose_runtime(const ProgramStart *start) {
   return true;
 }
 
+// Starts a process group, whose leader kills it all once `lifeline` is closed. That happens however this process ends.
+static pid_t start_group(int *lifeline) {
+  int ends[2];
+  pid_t leader = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  if (leader < 0) die("cannot start a program: %s", strerror(errno));
+  if (leader == 0) {
+    close(ends[1]);
+    poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, -1);
+    _exit(kill(-getpid(), SIGKILL));
+  }
+  setpgid(leader, leader);
+  close(ends[0]);
+  *lifeline = ends[1];
+  return leader;
+}
+
 // Only a successful exec closes `failure` without writing to it.
-static _Noreturn void become_program(const ProgramStart *start, int output, int failure) {
+static _Noreturn void become_program(const ProgramStart *start, pid_t group, int output, int failure) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  setpgid(0, 0);
+  setpgid(0, group);
   time_t seconds = (time_t)start->processor_seconds;
   struct timeval limit = {seconds, (suseconds_t)((start->processor_seconds - (double)seconds) * 1e6)};
   char path[PATH_MAX], folder[PATH_MAX];
@@ -81,15 +97,15 @@ static bool has_ended(pid_t child) {
   return waitid(P_PID, child, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid;
 }
 
-// Returns false if the time ran out. Something that the program left running may still hold the pipe open.
+// Returns false if the time or the room ran out. Something that the program left running may still hold the pipe open.
 static bool collect(pid_t child, int from, double seconds, FILE *output) {
   struct pollfd pipe_end = {from, POLLIN, 0};
-  for (double deadline = now() + seconds; now() < deadline;) {
+  for (double deadline = now() + seconds; now() < deadline && ftell(output) <= PROGRAM_OUTPUT_LIMIT;) {
     bool ended = has_ended(child);
     char bytes[1 << 16];
     int patience = ended ? 0 : pipe_end.fd < 0 ? 1 : POLL_MILLISECONDS;
     ssize_t size = poll(&pipe_end, 1, patience) > 0 ? read(from, bytes, sizeof bytes) : -1;
-    if (size > 0 && ftell(output) < OUTPUT_LIMIT) fwrite(bytes, 1, size, output);
+    if (size > 0) fwrite(bytes, 1, size, output);
     if (size == 0) pipe_end.fd = -1;
     if (size <= 0 && ended) return true;
   }
@@ -97,11 +113,12 @@ static bool collect(pid_t child, int from, double seconds, FILE *output) {
 }
 
 ProgramEnd run_program(const ProgramStart *start) {
-  int output[2], failure[2], error = 0, status = 0;
+  int output[2], failure[2], lifeline = -1, error = 0, status = 0;
   fflush(NULL);
+  pid_t group = start_group(&lifeline);
   pid_t child = pipe2(output, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) die("cannot start a program: %s", strerror(errno));
-  if (child == 0) become_program(start, output[1], failure[1]);
+  if (child == 0) become_program(start, group, output[1], failure[1]);
   close(output[1]);
   close(failure[1]);
 
@@ -109,11 +126,16 @@ ProgramEnd run_program(const ProgramStart *start) {
   if (read(failure[0], &error, sizeof error) <= 0) {
     FILE *collected = open_memstream(&end.output, &end.size);
     if (!collected) die("out of memory");
-    end.timed_out = !collect(child, output[0], start->wall_seconds, collected);
+    bool ended = collect(child, output[0], start->wall_seconds, collected);
     fclose(collected);
+    end.flooded = end.size > PROGRAM_OUTPUT_LIMIT;
+    end.timed_out = !ended && !end.flooded;
   }
-  kill(-child, SIGKILL);
+  kill(-group, SIGKILL);
+  kill(child, SIGKILL); // which may have left the group
   waitpid(child, &status, 0);
+  waitpid(group, NULL, 0);
+  close(lifeline);
   close(output[0]);
   close(failure[0]);
   end.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

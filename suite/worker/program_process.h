@@ -8,6 +8,8 @@
 // the libraries are not beside the worker.
 bool preload_stand_in(const char *arch);
 
+enum { PROGRAM_OUTPUT_LIMIT = 64 << 20 }; // in bytes; a program that prints more is ended
+
 typedef struct {
   const char *path;    // it starts in its own folder
   const char *arch;    // of the stand-in runtime's device; NULL to run on a GPU
@@ -20,7 +22,7 @@ typedef struct {
   char *output; // stdout and stderr together, to be freed; NULL if it could not start, and errno says why
   size_t size;
   int status, signal; // as a shell reports it, so 128 and more after a signal
-  bool timed_out;
+  bool timed_out, flooded;
 } ProgramEnd;
 
 ProgramEnd run_program(const ProgramStart *);

@@ -1,30 +1,17 @@
 #include "suite/worker/results.h"
 
+#include "suite/worker/escape.h"
 #include "suite/worker/known_issue.h"
 #include "suite/worker/supervisor.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-  FILE *json;
-  bool standalone;
-  size_t total, counts[VERDICT_COUNT];
-} Report;
-
 static void write_field(FILE *out, const char *prefix, const char *text) {
   fputs(prefix, out);
-  fputc('"', out);
-  for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-    if (*at < ' ' || *at == '"' || *at == '\\')
-      fprintf(out, "\\u%04x", *at);
-    else
-      fputc(*at, out);
-  }
-  fputc('"', out);
+  write_json_string(out, text);
 }
 
 static void write_field_or_null(FILE *out, const char *prefix, const char *text) {
@@ -41,10 +28,26 @@ static void write_wrong_elements(FILE *out, const WrongElements *wrong) {
   fputs("\"}", out);
 }
 
-static void write_result(FILE *out, const PlanCase *planned, const Outcome *outcome, const KnownIssue *issue) {
+// As far as the verdict. To be freed.
+static char *line_start(const PlanCase *planned) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = open_memstream(&text, &size);
+  if (!out) die("out of memory");
   write_field(out, "{\"case\": ", planned->name);
   write_field(out, ", \"config\": ", planned->config->id);
-  write_field(out, ", \"verdict\": ", verdict_names[outcome->verdict]);
+  fputs(", \"verdict\": \"", out);
+  fclose(out);
+  return text;
+}
+
+char *result_line(const PlanCase *planned, Outcome *outcome) {
+  const KnownIssue *issue = apply_known_issues(planned, outcome);
+  char *line = NULL, *start = line_start(planned);
+  size_t size = 0;
+  FILE *out = open_memstream(&line, &size);
+  if (!out) die("out of memory");
+  fprintf(out, "%s%s\"", start, verdict_names[outcome->verdict]);
   write_field_or_null(out, ", \"stage\": ", stage_names[outcome->stage]);
   write_field_or_null(out, ", \"ran_on\": ", outcome->ran_on);
   write_field(out, ", \"detail\": ", outcome->detail);
@@ -52,6 +55,24 @@ static void write_result(FILE *out, const PlanCase *planned, const Outcome *outc
   if (outcome->has_digest) fprintf(out, ", \"digest\": \"%016" PRIx64 "\"", outcome->digest);
   if (outcome->wrong.count) write_wrong_elements(out, &outcome->wrong);
   fputs("}\n", out);
+  fclose(out);
+  free(start);
+  return line;
+}
+
+static const char *after_prefix(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+bool read_result_line(const char *line, const PlanCase *planned, Verdict *verdict) {
+  char *start = line_start(planned);
+  const char *name = after_prefix(line, start), *end = strchr(line, '\n');
+  free(start);
+  // After a write that failed half-way, the next result may follow on the same line.
+  if (!name || !end || end[-1] != '}' || memmem(name, end - name, "{\"case\"", strlen("{\"case\""))) return false;
+  for (*verdict = 0; *verdict < VERDICT_COUNT; ++*verdict)
+    if (after_prefix(name, verdict_names[*verdict])) return true;
+  return false;
 }
 
 static bool blames_toolchain(Verdict verdict) {
@@ -59,53 +80,29 @@ static bool blames_toolchain(Verdict verdict) {
          verdict == VERDICT_XPASS;
 }
 
-static void report_outcome(void *context, const PlanCase *planned, Outcome *outcome) {
-  Report *report = context;
-  const KnownIssue *issue = apply_known_issues(planned, outcome);
-  if (report->standalone && report->total) fputc(',', report->json);
-  write_result(report->json, planned, outcome, issue);
-  fflush(report->json);
-  report->total++;
-  report->counts[outcome->verdict]++;
-  if (report->standalone && (blames_toolchain(outcome->verdict) || outcome->verdict == VERDICT_UNRESOLVED))
-    printf("%s %s [%s]\n  %s\n", verdict_names[outcome->verdict], planned->name, planned->config->id, outcome->detail);
+bool fails_run(Verdict verdict) { return blames_toolchain(verdict) || verdict == VERDICT_UNRESOLVED; }
+
+void add_to_tally(Tally *tally, Verdict verdict) {
+  tally->total++;
+  tally->counts[verdict]++;
 }
 
-static int exit_status(const Report *report) {
+int exit_status(const Tally *tally, const Plan *plan) {
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-    if (blames_toolchain(verdict) && report->counts[verdict]) return 1;
-  return report->counts[VERDICT_UNRESOLVED] || report->counts[VERDICT_UNSUPPORTED] == report->total ? 2 : 0;
+    if (blames_toolchain(verdict) && tally->counts[verdict]) return 1;
+  bool incomplete = tally->total < plan->cases.count;
+  return incomplete || tally->counts[VERDICT_UNRESOLVED] || tally->counts[VERDICT_UNSUPPORTED] == tally->total ? 2 : 0;
 }
 
-static void print_summary(const Report *report, const char *json_path) {
-  printf("%zu results", report->total);
-  for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-    if (report->counts[verdict]) printf(", %zu %s", report->counts[verdict], verdict_names[verdict]);
-  if (report->counts[VERDICT_BUILT]) printf("\n%zu were only built, not run", report->counts[VERDICT_BUILT]);
-  printf("\nWrote %s; `warpcheck merge` reads it.\n", json_path);
+static void print_result(void *tally, const PlanCase *planned, Outcome *outcome) {
+  char *line = result_line(planned, outcome);
+  if (fputs(line, stdout) < 0 || fflush(stdout) != 0) exit(2); // the runner is gone
+  free(line);
+  add_to_tally(tally, outcome->verdict);
 }
 
-static void run_standalone(const Plan *plan, const JudgeOptions *options, const char *json_path, Report *report) {
-  char *partial_path = format_string("%s.partial", json_path);
-  *report = (Report){.json = fopen(partial_path, "w"), .standalone = true};
-  if (!report->json) die("cannot write %s: %s", json_path, strerror(errno));
-  fputs("{\"format\": 1, \"configs\": [", report->json);
-  for (size_t i = 0; i < plan->configs.count; i++)
-    fprintf(report->json, "%s\n%s", i ? "," : "", plan->configs.items[i]->json);
-  fputs("], \"results\": [\n", report->json);
-  supervise(plan, options, report_outcome, report);
-  fputs("]}\n", report->json);
-  if (ferror(report->json) || fclose(report->json) != 0 || rename(partial_path, json_path) != 0)
-    die("cannot write %s: %s", json_path, strerror(errno));
-  free(partial_path);
-  print_summary(report, json_path);
-}
-
-int run_plan(const Plan *plan, const JudgeOptions *options, const char *json_path) {
-  Report report = {.json = stdout};
-  if (json_path)
-    run_standalone(plan, options, json_path, &report);
-  else
-    supervise(plan, options, report_outcome, &report);
-  return exit_status(&report);
+int run_plan(const Plan *plan, const JudgeOptions *options) {
+  Tally tally = {0};
+  supervise(plan, 0, options, print_result, &tally);
+  return exit_status(&tally, plan);
 }

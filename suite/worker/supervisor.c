@@ -1,11 +1,13 @@
 #include "suite/worker/supervisor.h"
 
+#include "suite/worker/interruption.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,7 +21,6 @@ typedef struct {
 } Supervisor;
 
 static _Noreturn void judge_remaining(const Supervisor *supervisor, FILE *to_parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(STDERR_FILENO, STDOUT_FILENO); // what a kernel prints must not end up among the results
   LoadedCode code;
   open_executors(&code, supervisor->options->place);
@@ -55,7 +56,8 @@ static void blame_death(const Supervisor *supervisor, int status, Outcome *outco
 static void run_child(Supervisor *supervisor) {
   int ends[2];
   fflush(NULL);
-  pid_t child = pipe(ends) == 0 ? fork() : -1;
+  *supervisor->in_hand = (Outcome){0};
+  pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork_interruptible() : -1;
   if (child < 0) die("cannot start a worker: %s", strerror(errno));
   close(ends[child != 0]);
   FILE *channel = child == 0 ? fdopen(ends[1], "w") : fdopen(ends[0], "r");
@@ -64,20 +66,20 @@ static void run_child(Supervisor *supervisor) {
 
   Outcome outcome;
   size_t first = supervisor->next;
-  while (fread(&outcome, sizeof outcome, 1, channel) == 1) handle_next(supervisor, &outcome);
+  while (fread(&outcome, sizeof outcome, 1, channel) == 1 && !was_interrupted()) handle_next(supervisor, &outcome);
   fclose(channel);
-  int status = 0;
-  waitpid(child, &status, 0);
+  int status = wait_for_interruptible();
   bool left_on_purpose = status == 0 && supervisor->next > first;
-  if (left_on_purpose || supervisor->next == supervisor->plan->cases.count) return;
+  if (left_on_purpose || was_interrupted() || supervisor->next == supervisor->plan->cases.count) return;
   blame_death(supervisor, status, &outcome);
   handle_next(supervisor, &outcome);
 }
 
-void supervise(const Plan *plan, const JudgeOptions *options, OutcomeHandler *handle, void *context) {
+void supervise(const Plan *plan, size_t first, const JudgeOptions *options, OutcomeHandler *handle, void *context) {
   Outcome *shared = mmap(NULL, sizeof(Outcome), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) die("out of memory");
-  Supervisor supervisor = {plan, options, handle, context, 0, shared};
-  while (supervisor.next < plan->cases.count) run_child(&supervisor);
+  Supervisor supervisor = {plan, options, handle, context, first, shared};
+  listen_for_interruption();
+  while (supervisor.next < plan->cases.count && !was_interrupted()) run_child(&supervisor);
   munmap(shared, sizeof(Outcome));
 }

@@ -6,5 +6,5 @@
 
 typedef void OutcomeHandler(void *context, const PlanCase *, Outcome *);
 
-// Calls the handler once for each case, in order.
-void supervise(const Plan *, const JudgeOptions *, OutcomeHandler *, void *context);
+// Calls the handler once for each case from `first` on, in order, until an interruption.
+void supervise(const Plan *, size_t first, const JudgeOptions *, OutcomeHandler *, void *context);

@@ -11,10 +11,18 @@ from warpcheck.errors import SetupError
 from warpcheck.programs.lit_features import lit_features
 from warpcheck.toolchains.config import Config
 
-# `not` is LLVM's tool of that name. A command that is missing is no expected failure.
+# `not` is LLVM's tool of that name. A command that is missing is no expected failure, and a crash is one only
+# with --crash.
 _PROLOGUE = """#!/usr/bin/env bash
 set -o pipefail
-not() { "$@"; local status=$?; ((status == 127)) && return 127; ((status != 0)); }
+not() {
+  local crash=0
+  [ "$1" = --crash ] && crash=1 && shift
+  "$@"
+  local status=$?
+  ((status == 127)) && return 127
+  ((status != 0 && (status > 128 && status <= 128 + 64) == crash))
+}
 """
 _LINE_MARK = re.compile(r"%dbg\(([^)]*)\)\s*")
 
