@@ -1,6 +1,8 @@
-"""Installs NAME@VERSION from conda-forge into the cache, each in a prefix of its own."""
+"""Installs NAME@VERSION from conda-forge into the cache, each in a prefix of its own. WARPCHECK_CHANNEL may name a
+mirror of that channel: an address, or a folder."""
 
 import fcntl
+import os
 import re
 import shutil
 from functools import cache
@@ -8,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from warpcheck.console import note
-from warpcheck.errors import SetupError, unknown
+from warpcheck.errors import SetupError, suggestion, unknown
 from warpcheck.files import Table, read_toml
 from warpcheck.paths import COMPILERS, INSTALLED_MARKER, toolchain_prefix, writable_cache_folder
 
 VERSION = re.compile(r"\d+(\.\d+)*")
+FETCH_SECONDS = 3600  # a connection may stall for good
 
 
 class Package(Table):
@@ -44,38 +47,46 @@ def prefix_of(name: str, version: str, fetch: bool) -> Path:
     if marker.exists():
         return prefix
     if not fetch:
-        raise NotInstalled(f"{name} {version} is not installed: add --fetch to get it from conda-forge")
-    import asyncio  # slow to import, and seldom needed
-
+        released = packages()[name].released
+        hint = "" if version in released else suggestion(version, released)
+        raise NotInstalled(f"{name} {version} is not installed: add --fetch to get it from conda-forge{hint}")
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with prefix.with_name(f"{prefix.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not marker.exists():
             shutil.rmtree(prefix, ignore_errors=True)
-            asyncio.run(_install(name, version, prefix))
+            _fetch(name, version, prefix)
             marker.touch()
     return prefix
 
 
-async def _install(name: str, version: str, prefix: Path) -> None:
-    import rattler  # slow to import, and seldom needed
+def _fetch(name: str, version: str, prefix: Path) -> None:
+    import asyncio  # these are slow to import, and seldom needed
+
     from rattler.exceptions import SolverError
 
-    package, downloads = packages()[name], writable_cache_folder() / "packages"
-    specs = [spec.format(version=version, platform=rattler.Subdir.current()) for spec in package.specs]
     try:
-        records: list[Any] = await rattler.solve(
-            ["conda-forge"],
-            specs,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        if package.headers_only:
-            records = [record for record in records if record.name.normalized == name]
-        megabytes = sum(record.size or 0 for record in records) / 1e6
-        note(f"Fetching {name} {version} from conda-forge: {megabytes:.0f} MB, into {prefix}")
-        await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
+        asyncio.run(asyncio.wait_for(_install(name, version, prefix), FETCH_SECONDS))
     except SolverError:
-        raise unknown(f"version of {name} on conda-forge", version, sorted({*package.released} - {version})) from None
+        others = [release for release in packages()[name].released if release != version]
+        raise unknown(f"version of {name} on conda-forge", version, others) from None
     except Exception as error:  # rattler's errors have no base class of their own
-        raise SetupError(f"cannot fetch {name} {version} from conda-forge: {error}") from None
+        cause = f"it took over {FETCH_SECONDS} s" if isinstance(error, TimeoutError) else " ".join(str(error).split())
+        raise SetupError(f"cannot fetch {name} {version} from conda-forge: {cause}") from None
+
+
+async def _install(name: str, version: str, prefix: Path) -> None:
+    import rattler
+
+    package, downloads = packages()[name], writable_cache_folder() / "packages"
+    records: list[Any] = await rattler.solve(
+        [os.environ.get("WARPCHECK_CHANNEL") or "conda-forge"],
+        [spec.format(version=version, platform=rattler.Subdir.current()) for spec in package.specs],
+        gateway=rattler.Gateway(cache_dir=downloads / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    if package.headers_only:
+        records = [record for record in records if record.name.normalized == name]
+    megabytes = sum(record.size or 0 for record in records) / 1e6
+    note(f"Fetching {name} {version} from conda-forge: {megabytes:.0f} MB, into {prefix}")
+    await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
