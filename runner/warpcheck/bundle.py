@@ -63,7 +63,11 @@ def _drop_unused_files(folder: Path, entries: list[Entry]) -> None:
 
 def _fill(folder: Path, jobs: Sequence[Job], options: RunOptions) -> None:
     def build(job: Job) -> list[Entry]:
-        return job.build(stem_of(job, folder / "code"), BuildOptions(options.issues, options.timeout))
+        entries = job.build(stem_of(job, folder / "code"), BuildOptions(options.issues, options.timeout))
+        for entry in entries:
+            if isinstance(entry, Settled) and entry.verdict == Verdict.UNRESOLVED and entry.stage:
+                raise SetupError(f"cannot build {entry.case} in {job.config.id}: {entry.detail}")  # no verdict to pack
+        return entries
 
     built = {id(job): entries for job, entries in in_parallel(jobs, build, options.jobs)}
     work: dict[Config, list[Entry]] = {}
@@ -83,17 +87,33 @@ def archive_folder(destination: Path) -> str | None:
     return suffix and destination.name.removesuffix(suffix)
 
 
-def write_bundle(destination: Path, jobs: Sequence[Job], options: RunOptions) -> None:
-    name = archive_folder(destination)
-    if name:
+def require_room(destination: Path) -> None:
+    if archive_folder(destination):
         require_writable(destination)
     elif destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise SetupError(f"{destination} is in the way: name a new or empty folder, or a .tar.gz file")
+    else:
+        require_writable(destination / "run")
+
+
+def _copy_folder(folder: Path, destination: Path) -> None:
+    """The script comes last, so that part of a bundle cannot be started."""
+    script = (folder / "run").rename(folder.with_name("run"))
+    try:
+        shutil.copytree(folder, destination, dirs_exist_ok=True)
+    except shutil.Error as error:  # which lists each file
+        raise SetupError(f"cannot write {destination}: {error.args[0][0][-1]}") from None
+    with replacing(destination / "run") as partial:
+        shutil.copy(script, partial)
+
+
+def write_bundle(destination: Path, jobs: Sequence[Job], options: RunOptions) -> None:
+    require_room(destination)
     with tempfile.TemporaryDirectory(prefix="warpcheck-") as scratch:
         folder = Path(scratch, "bundle")
         _fill(folder, jobs, options)
-        if not name:
-            shutil.copytree(folder, destination, dirs_exist_ok=True)
-            return
-        with replacing(destination) as partial, tarfile.open(partial, "w:gz", compresslevel=6) as archive:
-            archive.add(folder, name)
+        if name := archive_folder(destination):
+            with replacing(destination) as partial, tarfile.open(partial, "w:gz", compresslevel=6) as archive:
+                archive.add(folder, name)
+        else:
+            _copy_folder(folder, destination)

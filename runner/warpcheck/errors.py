@@ -2,19 +2,31 @@
 
 import traceback
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 
 class SetupError(ValueError):
     """Bad usage or a broken set-up: exit status 2, and never a verdict on a compiler."""
 
 
+def _likeness(typed: str, choice: str) -> float:
+    """Capitals count for nothing, nor does an O for a 0, and letters in each other's place for next to nothing."""
+    typed, choice = (text.lower().replace("o", "0") for text in (typed, choice))
+    return max(SequenceMatcher(None, typed, choice).ratio(), 0.99 * (sorted(typed) == sorted(choice)))
+
+
 def nearest(value: str, valid: Iterable[str], likeness: float = 0.5) -> str | None:
-    """Capitals count for nothing, and two letters in each other's place are the likeliest slip."""
-    choices, typed = {choice.lower(): choice for choice in valid}, value.lower()
-    close = get_close_matches(typed, choices, n=len(choices) or 1, cutoff=likeness)
-    best = min(close, key=lambda choice: sorted(choice) != sorted(typed), default=None)
-    return best and choices[best]
+    def closeness(choice: str) -> tuple[float, int]:  # O3 is nearer to O2 than to O0
+        return _likeness(value, choice), -sum(abs(ord(a) - ord(b)) for a, b in zip(value, choice, strict=False))
+
+    best = max(valid, key=closeness, default=None)
+    return best if best and _likeness(value, best) >= likeness else None
+
+
+def suggestion(value: str, valid: Iterable[str], likeness: float = 0.5) -> str:
+    """To end a message with, where other values than these may be right too."""
+    meant = nearest(value, valid, likeness)
+    return f"; did you mean {meant!r}?" if meant else ""
 
 
 def unknown(kind: str, value: str, valid: Iterable[str]) -> SetupError:

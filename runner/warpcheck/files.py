@@ -1,6 +1,8 @@
 """Reads the files that users write, and writes the ones that they keep."""
 
+import codecs
 import os
+import re
 import shutil
 import tempfile
 import tomllib
@@ -8,9 +10,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
 
 from warpcheck.errors import SetupError, unknown
 
@@ -18,8 +20,8 @@ T = TypeVar("T")
 
 
 def as_list(value: object) -> object:
-    """Where a list is wanted, one item on its own will do."""
-    return value if isinstance(value, list) else [value]
+    """Where a list of strings is wanted, one item on its own will do, and a whole number needs no quotes."""
+    return [str(item) if type(item) is int else item for item in (value if isinstance(value, list) else [value])]
 
 
 Strings = Annotated[list[str], BeforeValidator(as_list)]
@@ -32,34 +34,53 @@ class Table(BaseModel):
         extra="forbid", frozen=True, populate_by_name=True, alias_generator=lambda name: name.replace("_", "-")
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        """First, since a mistyped key explains a missing one."""
+        keys = [name.replace("_", "-") for name in cls.model_fields]
+        for key in table if isinstance(table, dict) else ():
+            if key.replace("_", "-") not in keys:
+                raise unknown("key", key, keys)
+        return table
 
-def _known_keys(table: type[BaseModel] = Table) -> set[str]:
-    own = {name.replace("_", "-") for name in table.model_fields}
-    return own.union(*(_known_keys(child) for child in table.__subclasses__()))
 
-
-def invalid(path: Path, error: ValidationError) -> SetupError:
-    """The first thing wrong with a file, in one line. A mistyped key comes first, since it explains a missing one."""
-    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+def _invalid(path: Path, error: ValidationError) -> SetupError:
+    """The first thing wrong with a file, in one line."""
+    problem = error.errors()[0]
     where = [f"entry {part + 1}" if isinstance(part, int) else part for part in problem["loc"] if "[" not in str(part)]
-    message = problem["msg"].removeprefix("Value error, ")
-    if problem["type"] == "extra_forbidden":
-        key = where.pop()
-        message = str(unknown("key", key, sorted(_known_keys() - {key})))
-    elif isinstance(problem["input"], float):
-        message += f': write "{problem["input"]}" in quotes'
+    message, given = problem["msg"].removeprefix("Value error, "), problem["input"]
+    if problem["type"] in ("literal_error", "enum") and (choices := re.findall("'(.*?)'", message)):
+        message = str(unknown("value", str(given), choices))
+    elif problem["type"] == "string_type" and type(given) in (int, float):
+        message += f': write "{given}" in quotes'
     return SetupError(": ".join([str(path), *where, message]))
+
+
+def refuse_utf16(name: Path | str, content: bytes) -> None:
+    """Notepad's "Unicode", and what PowerShell's `>` writes."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise SetupError(f"{name} is UTF-16 text: save it as UTF-8")
 
 
 def read_toml(path: Path, shape: type[T]) -> T:
     try:
         return TypeAdapter(shape).validate_python(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
-        raise invalid(path, error) from None
+        raise _invalid(path, error) from None
     except UnicodeDecodeError:
         raise SetupError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{path}: {error}") from None
+        raise SetupError(f"{path} is not TOML: {error}") from None
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    content = path.read_bytes()
+    refuse_utf16(path, content)
+    try:
+        return TypeAdapter(shape).validate_json(content.decode("utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        raise _invalid(path, error) from None
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 from pydantic_core import to_json
 
-from warpcheck.files import invalid, write_text
+from warpcheck.files import read_json, write_text
 
 
 class Verdict(StrEnum):
@@ -181,7 +181,4 @@ class Results(Record):
 
 
 def read_results(path: Path) -> Results:
-    try:
-        return Results.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
-    except ValidationError as error:
-        raise invalid(path, error) from None
+    return read_json(path, Results)

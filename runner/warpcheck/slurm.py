@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,10 +10,20 @@ from warpcheck import process
 from warpcheck.console import note
 from warpcheck.errors import SetupError
 
+_SECONDS_TO_END = 40  # Slurm itself allows 30, by default
+
 
 def require_slurm() -> None:
     if not shutil.which("sbatch"):
         raise SetupError("--slurm needs sbatch on PATH")
+
+
+def _cancel(name: str) -> None:
+    """Waits for the shards to end, since each then writes its results so far."""
+    process.run(["scancel", f"--name={name}"])
+    deadline = time.monotonic() + _SECONDS_TO_END
+    while time.monotonic() < deadline and process.run(["squeue", "--noheader", f"--name={name}"]).output.strip():
+        time.sleep(1)
 
 
 def run_array(command: Sequence[str], count: int, folder: Path, sbatch_options: Sequence[str]) -> list[Path]:
@@ -27,8 +38,8 @@ def run_array(command: Sequence[str], count: int, folder: Path, sbatch_options: 
     try:
         finished = process.run([*submit, f"--job-name={folder.name}", script], timeout=None)
     except KeyboardInterrupt:
-        process.run(["scancel", f"--name={folder.name}"])
         note("Interrupted")
+        _cancel(folder.name)
     else:
         # Its status is that of the shards, so only the lack of a job's number shows that it refused them.
         if not any(line.partition(";")[0].isdecimal() for line in finished.output.splitlines()):

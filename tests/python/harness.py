@@ -31,10 +31,14 @@ class Outcome:
         return result
 
 
-def start(command, json_path=None, environment=None, cwd=None):
+def variables(added=None):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("CUDA") or "_" in name}
+    return inherited | (added or {})
+
+
+def start(command, json_path=None, environment=None, cwd=None):
     finished = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, cwd=cwd, env=inherited | (environment or {})
+        list(map(str, command)), capture_output=True, text=True, cwd=cwd, env=variables(environment)
     )
     assert "Traceback" not in finished.stderr, finished.stderr
     document = json.loads(json_path.read_text()) if json_path and json_path.exists() else {}

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from warpcheck.bundle import archive_folder, write_bundle
+from warpcheck.bundle import archive_folder, require_room, write_bundle
 from warpcheck.commands.options import add_run_options, jobs_from, run_options_from
 from warpcheck.console import note
 
@@ -21,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
+    require_room(arguments.out)
     options = run_options_from(arguments)
     write_bundle(arguments.out, jobs_from(arguments), options)
     unpacked = archive_folder(arguments.out)

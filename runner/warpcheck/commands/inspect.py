@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from warpcheck.console import note, printable
-from warpcheck.errors import SetupError
+from warpcheck.errors import SetupError, unknown
 from warpcheck.files import require_writable
 from warpcheck.inspection.records import Inspection, Kernel
 from warpcheck.inspection.scan import find_cuobjdump, scan
-from warpcheck.toolchains.arch import canonical
+from warpcheck.toolchains.arch import canonical, capability_of
+from warpcheck.toolchains.condition import architectures
 
 _DUMP_OPTIONS = {"ptx": ["-ptx"], "machine": ["-sass", "-symbols"]}
 
@@ -22,6 +23,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--only", choices=_DUMP_OPTIONS, help="read one kind of code; machine code is slow to read")
     parser.add_argument("--cuda", metavar="SPEC", help="whose cuobjdump to use: a path or 12.9")
     parser.add_argument("--fetch", action="store_true", help="install that toolkit from conda-forge if it is missing")
+
+
+def _architecture(text: str) -> str:
+    """A library may hold code for one that the suite is not built for."""
+    if not capability_of(canonical(text)):
+        raise unknown("architecture", text, architectures())
+    return canonical(text)
 
 
 def _print_kernels(kernels: list[Kernel]) -> None:
@@ -47,7 +55,7 @@ def execute(arguments: Namespace) -> int:
         require_writable(arguments.json)
     cuobjdump = find_cuobjdump(arguments.cuda, arguments.fetch)
     options = [word for kind, words in _DUMP_OPTIONS.items() if arguments.only in (None, kind) for word in words]
-    options += ["-arch", canonical(arguments.arch)] if arguments.arch else []
+    options += ["-arch", _architecture(arguments.arch)] if arguments.arch else []
 
     kernels = []
     for path in arguments.files:

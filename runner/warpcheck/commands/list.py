@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from warpcheck.commands.options import add_run_options, jobs_from, matching_cases, selection_from, verdict_options
+from warpcheck.console import printable
 from warpcheck.reports.ctest import ctest_script
 
 
@@ -15,11 +16,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     if arguments.configs:
-        lines = [config.id for config in selection_from(arguments).configs]
+        lines = [printable(config.id) for config in selection_from(arguments).configs]
     elif arguments.ctest:
         options = ["--on", arguments.on, "-j", "1", *verdict_options(arguments)]
         lines = [*ctest_script(jobs_from(arguments), options)]
     else:
-        lines = matching_cases(arguments)
+        lines = list(map(printable, matching_cases(arguments)))
     print(*lines, sep="\n")
     return 0 if lines else 2

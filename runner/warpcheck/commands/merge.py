@@ -27,7 +27,7 @@ def _from_both_places(*results: Result) -> Result:
 def merge(paths: list[Path]) -> Results:
     configs: dict[str, ConfigRecord] = {}
     results: dict[tuple[str, str], Result] = {}
-    incomplete, shards = False, []
+    incomplete, shards = not paths, []
     for path in paths:
         part = read_results(path)
         incomplete |= part.incomplete or not (part.results or part.shard)

@@ -1,16 +1,17 @@
 """The options that the subcommands share, and what they come to."""
 
-import math
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from warpcheck.console import note
 from warpcheck.errors import SetupError
+from warpcheck.patterns import compile_pattern, mended
 from warpcheck.scheduler import RunOptions
 from warpcheck.suite.job import Job
-from warpcheck.suite.known_issues import IssueIndex, read_known_issues
+from warpcheck.suite.known_issues import IssueIndex, KnownIssue, read_known_issues
 from warpcheck.suite.program_job import ProgramOptions
 from warpcheck.suite.selection import case_names, select_jobs
 from warpcheck.toolchains.matrix import choose_matrix
@@ -19,9 +20,9 @@ from warpcheck.toolchains.resolve import Selection, resolve
 
 def regex(text: str) -> re.Pattern[str]:
     try:
-        return re.compile(text)
-    except re.error as error:
-        raise ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+        return compile_pattern(text)
+    except SetupError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def count(text: str) -> int:
@@ -31,10 +32,10 @@ def count(text: str) -> int:
 
 
 def seconds(text: str) -> float:
-    value = float(text)
-    if not (math.isfinite(value) and 0.001 <= value <= 1e9):
-        raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
-    return value
+    with suppress(ValueError):
+        if 0.001 <= float(text) <= 1e9:
+            return float(text)
+    raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0, such as 20 or 0.5")
 
 
 def add_toolchain_options(
@@ -98,10 +99,16 @@ def _program_options(arguments: Namespace) -> ProgramOptions:
     return ProgramOptions(arguments.paths, arguments.compile_commands, not arguments.no_known_issues)
 
 
+def _every_case(arguments: Namespace) -> list[str]:
+    return case_names(re.compile(""), _program_options(arguments))
+
+
 def matching_cases(arguments: Namespace) -> list[str]:
     names = case_names(arguments.filter, _program_options(arguments))
     if not names:
-        raise SetupError(f"no case matches --filter {arguments.filter.pattern!r}: `warpcheck list` shows the names")
+        meant = mended(arguments.filter, _every_case(arguments))
+        hint = f"did you mean {meant!r}?" if meant else "`warpcheck list` shows the names"
+        raise SetupError(f"no case matches --filter {arguments.filter.pattern!r}: {hint}")
     return names
 
 
@@ -110,9 +117,19 @@ def jobs_from(arguments: Namespace) -> list[Job]:
     return select_jobs(selection_from(arguments), arguments.filter, _program_options(arguments))
 
 
+def _known_issues(arguments: Namespace) -> list[KnownIssue]:
+    issues = read_known_issues(arguments.known_issues)
+    if arguments.known_issues:
+        ours = read_known_issues([])
+        for issue in (issue for issue in issues if issue not in ours):
+            for doubt in issue.doubts(_every_case(arguments)):
+                note(f"warpcheck: known issue {issue.id}: {doubt}")
+    return issues
+
+
 def run_options_from(arguments: Namespace) -> RunOptions:
     return RunOptions(
-        IssueIndex([] if arguments.no_known_issues else read_known_issues(arguments.known_issues)),
+        IssueIndex([] if arguments.no_known_issues else _known_issues(arguments)),
         arguments.on,
         arguments.jobs,
         arguments.gpu_jobs,

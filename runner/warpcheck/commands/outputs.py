@@ -12,7 +12,7 @@ from pathlib import Path
 
 from warpcheck import interruptions
 from warpcheck.comparison.changes import Changes
-from warpcheck.console import note
+from warpcheck.console import note, printable
 from warpcheck.errors import SetupError, describe
 from warpcheck.files import require_writable, write_text
 from warpcheck.paths import cache_folder
@@ -59,7 +59,7 @@ class Outputs:
     def _write_one(self, report: Report, name: str, path: Path) -> None:
         if name == "kept":
             report.results.write(path)
-            report.results.kept = str(path.parent.absolute())
+            report.results.kept = printable(str(path.parent.absolute()))
         elif name == "json":
             report.results.write(path)
         else:

@@ -5,9 +5,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
-
-from warpcheck.files import invalid, write_text
+from warpcheck.files import read_json, write_text
 from warpcheck.results import Record
 
 Code = Literal["PTX", "machine code"]
@@ -42,7 +40,4 @@ def is_inspection(path: Path) -> bool:
 
 
 def read_inspection(path: Path) -> Inspection:
-    try:
-        return Inspection.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
-    except ValidationError as error:
-        raise invalid(path, error) from None
+    return read_json(path, Inspection)

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel
 
 from warpcheck.errors import SetupError
-from warpcheck.files import invalid
+from warpcheck.files import read_json
 from warpcheck.toolchains.matrix import split_flags
 
 # Each spelling, and the one that both nvcc and clang accept. Longer spellings come before their prefixes.
@@ -63,10 +63,7 @@ def _includes_and_defines(words: Iterable[str], folder: Path, depth: int = 0) ->
 class CompileCommands:
     def __init__(self, path: Path) -> None:
         path = (path / "compile_commands.json" if path.is_dir() else path).absolute()
-        try:
-            entries = TypeAdapter(list[_Entry]).validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
-        except ValidationError as error:
-            raise invalid(path, error) from None
+        entries = read_json(path, list[_Entry])
         if not entries:
             raise SetupError(f"{path} lists no command")
         self._folder = path.parent

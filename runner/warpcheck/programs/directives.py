@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ from lit import TestRunner
 from lit.TestRunner import IntegratedTestKeywordParser, ParserKind
 
 from warpcheck.errors import SetupError, unknown
+from warpcheck.files import refuse_utf16
+from warpcheck.patterns import compile_pattern
+from warpcheck.programs.slips import refuse_mistyped_features, refuse_mistyped_keywords
 
 
 class Mode(StrEnum):
@@ -66,10 +70,7 @@ def _mistakes(line: str) -> list[Mistake]:
     found = re.fullmatch(r"(\w+)\s+(.+)", line)
     if not found:
         raise SetupError("write a name, and then a regular expression")
-    try:
-        return [Mistake(found[1], re.compile(found[2]))]
-    except re.error as error:
-        raise SetupError(f"{found[2]!r} is no regular expression: {error}") from None
+    return [Mistake(found[1], compile_pattern(found[2]))]
 
 
 def _words(line: str) -> list[str]:
@@ -103,8 +104,13 @@ def _parser(keyword: str) -> Any:
 
 def read_directives(source: Path) -> Directives:
     fields = _LIT_KEYWORDS | {keyword: name for keyword, (name, _) in _OWN_KEYWORDS.items()}
+    content = source.read_bytes()
     try:
+        refuse_utf16("it", content)
+        refuse_mistyped_keywords(content.decode(errors="replace"), fields)
         parsed = TestRunner._parseKeywords(str(source), list(map(_parser, _OWN_KEYWORDS)), require_script=False)
+        for expression in chain(*(parsed[keyword] or () for keyword in ("REQUIRES:", "UNSUPPORTED:", "XFAIL:"))):
+            refuse_mistyped_features(expression)
     except (ValueError, IndexError) as error:  # lit raises the second for an empty RUN line
         return Directives(problem=f"{source}: {error}")
     return Directives(**{name: parsed[keyword] for keyword, name in fields.items() if parsed[keyword]})

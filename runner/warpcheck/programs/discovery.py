@@ -54,6 +54,7 @@ def _sources_in(path: Path) -> list[Path]:
 
 def _tests_of(source: Path, root: Path) -> list[ProgramTest]:
     name = source.relative_to(PROGRAMS if source.is_relative_to(PROGRAMS) else root).with_suffix("").as_posix()
+    name = os.fsencode(name).decode(errors="backslashreplace")  # a results file holds only UTF-8
     directives = read_directives(source)
     variants = [ProgramTest(f"{name}/{standard}", source, directives, standard) for standard in directives.standards]
     return variants or [ProgramTest(name, source, directives)]

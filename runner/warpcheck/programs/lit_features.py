@@ -1,5 +1,6 @@
 """The features that REQUIRES, UNSUPPORTED, XFAIL and %if can name, for one configuration."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -8,9 +9,10 @@ from packaging.version import Version
 
 from warpcheck.programs.directives import Directives
 from warpcheck.suite.features import features, why_unsupported
-from warpcheck.toolchains.arch import matches
-from warpcheck.toolchains.condition import architectures
+from warpcheck.toolchains.arch import capability_of
 from warpcheck.toolchains.config import Config
+
+_OLDEST_CAPABILITY = 30
 
 
 def _of_release(name: str, version: Version) -> Iterator[str]:
@@ -23,17 +25,24 @@ def _of_release(name: str, version: Version) -> Iterator[str]:
         )
 
 
+def _of_architecture(arch: str) -> Iterator[str]:
+    """sm_90a, sm_90, and sm_80+ for each capability up to this one. Each may be spelled SM_90, sm90 or 9.0 too."""
+    yield arch
+    if capability := capability_of(arch):
+        names = [arch, f"sm_{capability}", *(f"sm_{older}+" for older in range(_OLDEST_CAPABILITY, capability + 1))]
+        for name in names:
+            yield from (name, name.upper(), name.replace("_", ""), re.sub(r"sm_(\d+)(\d)", r"\1.\2", name))
+
+
 @cache
 def lit_features(config: Config) -> frozenset[str]:
     chain = config.toolchain
-    plain_architectures = {name.rstrip("af") for name in architectures() if name.startswith("sm_")}
     return frozenset(
         {
             *_of_release(config.family.name, chain.compiler.version),
             *_of_release("cuda", chain.toolkit.version),
             *(_of_release("cutlass", chain.cutlass.version) if chain.cutlass else ()),
-            *(config.arch, config.arch.rstrip("af")),
-            *(f"{name}+" for name in plain_architectures if matches(config.arch, f"{name}+")),
+            *_of_architecture(config.arch),
             *config.flags,
             chain.std,
             *(name for name in features() if not why_unsupported(config, (name,))),

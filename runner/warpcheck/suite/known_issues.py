@@ -2,17 +2,19 @@
 
 import ctypes
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from warpcheck.errors import SetupError, unknown
 from warpcheck.files import Strings, Table, read_toml
 from warpcheck.paths import EXPECTED
+from warpcheck.patterns import compile_pattern, mended
 from warpcheck.results import Stage
-from warpcheck.toolchains.condition import Condition
+from warpcheck.toolchains.arch import matches
+from warpcheck.toolchains.condition import Condition, architectures
 from warpcheck.toolchains.config import Config
 
 _REG_EXTENDED = 1
@@ -22,7 +24,7 @@ _REGEX_T_BYTES = 256  # more than any C library's
 def posix_search(pattern: str, text: str) -> bool:
     """The worker matches signatures with regexec(), so that a bundle needs no Python."""
     libc, compiled = ctypes.CDLL(None), ctypes.create_string_buffer(_REGEX_T_BYTES)
-    if re.search(r"(?<!\\)\\[dDn]", pattern) or libc.regcomp(compiled, pattern.encode(), _REG_EXTENDED):
+    if re.search(r"(?<!\\)\\[dDn]|\0", pattern) or libc.regcomp(compiled, pattern.encode(), _REG_EXTENDED):
         raise SetupError(f"{pattern!r} is no POSIX extended regular expression (write [0-9] for a digit)")
     status: int = libc.regexec(compiled, text.encode(errors="replace"), ctypes.c_size_t(0), None, 0)
     libc.regfree(compiled)
@@ -34,9 +36,13 @@ def _check_posix(pattern: str) -> str:
     return pattern
 
 
+def _compile_text(value: object) -> object:
+    return compile_pattern(value) if isinstance(value, str) else value
+
+
 class KnownIssue(Condition):
     id: str  # entries for one bug may share it
-    cases: re.Pattern[str]
+    cases: Annotated[re.Pattern[str], BeforeValidator(_compile_text)]
     on: Literal["cpu", "gpu"] | None = None
     verdict: Literal["FAIL", "DISABLED", "TIMEOUT"]
     stage: Stage
@@ -48,6 +54,14 @@ class KnownIssue(Condition):
     @property
     def breaks_build(self) -> bool:
         return self.verdict != "DISABLED" and self.stage in ("compile", "assemble", "link")
+
+    def doubts(self, case_names: Sequence[str]) -> Iterator[str]:
+        """What looks like a slip. It is no error, since one file may serve other tests and other releases too."""
+        if not any(map(self.cases.search, case_names)) and (meant := mended(self.cases, case_names)):
+            yield f"no case matches {self.cases.pattern!r}: did you mean {meant!r}?"
+        for pattern in self.arch:
+            if not any(matches(name, pattern) for name in architectures()):
+                yield str(unknown("architecture", pattern, architectures()))
 
 
 class _IssueFile(Table):

@@ -10,7 +10,7 @@ Target = Literal["nvidia", "amd"]
 
 _NVIDIA = re.compile(r"(?:sm|compute)?[_-]?(\d+)\.?(\d)([af]?)(?:-real|-virtual|\+ptx)?")
 _FAMILY = re.compile(r"(sm_?\d+)f\+")
-_RANGE = re.compile(r"(sm_?\d+)(?:\+|-(sm_?\d+))")
+_RANGE = re.compile(r"((?:sm_?)?\d+\.?\d)(?:\+|-((?:sm_?)?\d+\.?\d))")
 
 
 def canonical(name: str) -> str:
@@ -37,7 +37,7 @@ def parse_list(text: str, known: Collection[str]) -> list[str]:
     return names
 
 
-def _capability(name: str) -> int | None:
+def capability_of(name: str) -> int | None:
     found = _NVIDIA.fullmatch(name)
     return int(found[1] + found[2]) if found else None
 
@@ -52,10 +52,10 @@ def check_pattern(pattern: str) -> str:
 def matches(arch: str, pattern: str) -> bool:
     """`sm_80+` and `sm_70-sm_90` take in the suffixed names too. `sm_100f+` is the manual's "sm_100f or higher in
     the same family". Any other pattern is one architecture."""
-    bounds, family, capability = _RANGE.fullmatch(pattern), _FAMILY.fullmatch(pattern), _capability(arch)
+    bounds, family, capability = _RANGE.fullmatch(pattern), _FAMILY.fullmatch(pattern), capability_of(arch)
     if family and capability:
-        first = _capability(family[1]) or 0
+        first = capability_of(family[1]) or 0
         return arch.endswith(("a", "f")) and first <= capability and first // 10 == capability // 10
     if not bounds or capability is None:
         return arch == canonical(pattern)
-    return (_capability(bounds[1]) or 0) <= capability <= (_capability(bounds[2] or arch) or 0)
+    return (capability_of(bounds[1]) or 0) <= capability <= (capability_of(bounds[2] or arch) or 0)

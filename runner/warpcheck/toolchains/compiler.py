@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from warpcheck import process
-from warpcheck.errors import SetupError, unknown
+from warpcheck.errors import SetupError, suggestion, unknown
 from warpcheck.toolchains.family import Family, families
 from warpcheck.toolchains.fetch import VERSION, packages, prefix_of, split_spec
 from warpcheck.toolchains.libraries import Ptxas, Toolkit, declared_toolkit, find_toolkit, headers_root
@@ -29,7 +29,9 @@ def _executable(spec: str, option: str) -> Path:
         return Path(found).absolute()  # links stay: clang++ is a link to clang, and behaves differently
     if Path(spec).exists():
         raise SetupError(f"{option} {spec}: not an executable file" + ("" if "/" in spec else f" on PATH; ./{spec}?"))
-    raise SetupError(f"{option} {spec}: " + ("no such file" if "/" in spec else "not found on PATH"))
+    releases = (f"{name}@{release}" for name, package in packages().items() for release in package.released)
+    hint = suggestion(spec, [name for name in ("clang", "clang++", "nvcc", "g++", *releases) if name != spec], 0.7)
+    raise SetupError(f"{option} {spec}: " + ("no such file" if "/" in spec else f"not found on PATH{hint}"))
 
 
 def _first_line(banner: str) -> str:
@@ -66,6 +68,8 @@ def find_host_compiler(spec: str, fetch: bool) -> Path:
     release = split_spec(spec)
     if not release:
         return _executable(spec, "--host-compiler")
+    if release[0] not in ("gcc", *families()):
+        raise unknown("host compiler", release[0], ["gcc", "clang"])
     if release[0] != "gcc":
         return find_compiler(spec, fetch).path
     return next((prefix_of("gcc", release[1], fetch) / "bin").glob("*-linux-gnu-g++"))

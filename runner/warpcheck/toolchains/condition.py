@@ -14,6 +14,7 @@ from warpcheck.paths import COMPILERS
 from warpcheck.toolchains import arch as arch_names
 from warpcheck.toolchains.config import Config
 from warpcheck.toolchains.family import families, parse_flags
+from warpcheck.toolchains.fetch import VERSION
 
 
 @cache
@@ -46,6 +47,12 @@ def _check_versions(text: str) -> str:
     return text
 
 
+def _check_one_version(text: str) -> str:
+    if not VERSION.fullmatch(text):
+        raise SetupError(f"{text!r} is no version: write one such as 8.4, which stands for the later ones too")
+    return text
+
+
 def _check_compilers(texts: list[str]) -> list[str]:
     for text in texts:
         _version_range(_split_compiler(text)[1])
@@ -70,7 +77,9 @@ class Condition(Table):
     cuda: Versions | None = None
     ptxas: Versions | None = None  # the toolkit's, unless --ptxas names another
     cutlass: Versions | None = None
-    ptx: Versions | None = None  # the least that the compiler must be able to declare
+    ptx: Annotated[str, AfterValidator(_check_one_version)] | None = (
+        None  # the least that the compiler must be able to declare
+    )
 
     def unmet(self, config: Config) -> str | None:
         """What the configuration lacks, to follow the word "needs"."""

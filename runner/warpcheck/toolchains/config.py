@@ -10,6 +10,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from warpcheck.errors import SetupError
 from warpcheck.files import read_toml
 from warpcheck.paths import COMPILERS, KERNELS
 from warpcheck.results import ConfigRecord
@@ -169,6 +170,9 @@ class Config:
 
     def record(self) -> ConfigRecord:
         chain = self.toolchain
+        for word in (str(chain.compiler.path), *self.options(), *self.environment.values()):
+            if word.encode(errors="replace").decode() != word:
+                raise SetupError(f"{word} is not UTF-8, so a results file could not say how to run it again")
         return ConfigRecord(
             id=self.id,
             compiler=self.family.name,

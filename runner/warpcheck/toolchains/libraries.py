@@ -8,8 +8,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from warpcheck.errors import SetupError
-from warpcheck.toolchains.fetch import VERSION, prefix_of
+from warpcheck.errors import SetupError, suggestion
+from warpcheck.toolchains.fetch import VERSION, packages, prefix_of
 from warpcheck.toolchains.prefixes import join_prefixes, library_folder, prefix_above, split_prefixes, target_folders
 
 
@@ -68,7 +68,9 @@ def _locate(name: str, spec: str, fetch: bool) -> tuple[str, Path]:
         return version, prefix_of(name, version, fetch)
     path = Path(spec).expanduser().absolute()
     if not path.is_dir():
-        raise SetupError(f"--{name} {spec}: neither a folder nor a version")
+        raise SetupError(
+            f"--{name} {spec}: neither a folder nor a version{suggestion(version, packages()[name].released)}"
+        )
     return str(path), path
 
 

@@ -15,6 +15,7 @@ from warpcheck.paths import COMPILERS
 from warpcheck.toolchains.prefixes import split_prefixes
 
 _VARIABLES = {"CUDACXX": "compiler", "CUDAHOSTCXX": "host_compiler", "CUDAFLAGS": "extra_flags", "CUDAARCHS": "arch"}
+_STANDARD_LIBRARIES = ("libstdc++", "libc++", "platform")
 
 
 class Matrix(Table):
@@ -52,6 +53,8 @@ def _beside(file: Path, spec: str) -> str:
 def _read(name: str) -> dict[str, object]:
     named = {path.stem: path for path in sorted((COMPILERS / "matrices").glob("*.toml"))}
     path = named.get(name, Path(name).absolute())
+    if path.is_dir():
+        raise SetupError(f"--matrix {name}: it is a folder. Name a TOML file, or one of {', '.join(named)}")
     if not path.exists():
         raise (
             SetupError(f"--matrix {name}: no such file")
@@ -82,4 +85,9 @@ def choose_matrix(name: str, options: Mapping[str, list[str] | None]) -> tuple[M
             given[axis] = [value]
     from_file = _read(name)
     chosen = set(given) | (set() if name == "quick" else set(from_file))
-    return Matrix.model_validate({**_read("quick"), **from_file, **given}), chosen
+    matrix = Matrix.model_validate({**_read("quick"), **from_file, **given})
+    if strays := set(matrix.stdlib).difference(["", *_STANDARD_LIBRARIES]):  # or the compiler would be blamed
+        raise unknown("C++ library", min(strays), _STANDARD_LIBRARIES)
+    if any("" in choices for choices in matrix.compiler):
+        raise SetupError("a compiler's name is empty")
+    return matrix, chosen
