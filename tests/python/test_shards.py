@@ -8,7 +8,9 @@ import subprocess
 import time
 
 import pytest
-from harness import run, warpcheck
+from background import ending, has_ended, pid_in, started, verdicts_in, wait_until
+from harness import BUILD, run, warpcheck
+from replay import CASE, OPTIONS, replaying
 
 CASES = ["--fetch", "--compiler", "clang@21", "--arch", "75,80", "--on", "cpu", "--filter", "^simt/(mul|gemm).*/f64"]
 SLURM_PATH = os.environ["PATH"] + ":/usr/sbin"
@@ -87,3 +89,17 @@ def test_a_job_array_gives_the_results_of_one_run(tmp_path, slurm):
 
     refused = run(tmp_path, *CASES, "--slurm", "--sbatch", "--partition=none", environment=slurm, cwd=folder)
     assert (refused.status, "partition" in refused.err) == (2, True)
+
+
+def test_an_interrupted_job_array_gives_its_results_so_far(tmp_path, slurm, ptx):
+    hang = f'case "$*" in *sm_86*) echo $$ >{tmp_path}/pid; exec sleep 600 ;; esac'
+    options = ["--compiler", replaying(tmp_path / "clang++", ptx, before=hang), *OPTIONS, "--arch", "80,86", "-j", "1"]
+    command = [BUILD / "warpcheck", "run", *options, "--filter", f"^{CASE}$", "--slurm", "1", "--json", "results.json"]
+    with started(command, slurm, cwd=tmp_path) as process:
+        child = pid_in(tmp_path / "pid")
+        process.terminate()
+        assert ending(process)[0] == 2
+    incomplete, verdicts = verdicts_in(tmp_path / "results.json")
+    assert (incomplete, verdicts[:1]) == (True, ["PASS"])
+    assert verdicts[1:] in ([], ["UNRESOLVED"])  # Slurm may signal the compiler first
+    wait_until(lambda: has_ended(child), 10)
