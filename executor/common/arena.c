@@ -15,6 +15,7 @@ void *arena_allocate(Arena *arena, size_t size) {
     arena->left = needed > CHUNK_BYTES ? needed : CHUNK_BYTES;
     arena->next = reallocate(NULL, arena->left, 1);
     FORBID_BYTES(arena->next, arena->left);
+    arena->total += arena->left;
     PUSH(arena->chunks, arena->next);
   }
   size_t padding = -(uintptr_t)arena->next & (alignment - 1);

@@ -9,7 +9,7 @@
 typedef struct {
   VECTOR(void *) chunks;
   uint8_t *next;
-  size_t left;
+  size_t left, total; // bytes: of the last chunk, and of all
 } Arena;
 
 // Zeroed. Blocks of a cache line or more start on one.

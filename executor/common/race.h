@@ -44,6 +44,8 @@ void race_reset(RaceDetector *, SyncPoint *);
 SyncPoint *race_point_at(RaceDetector *, const void *bytes);
 // False while no release or fence could have reached such a point, so that relaxed accesses can skip the look-up.
 bool race_tracks_flags(const RaceDetector *);
+// What it holds, which grows with each flag.
+size_t race_detector_bytes(const RaceDetector *);
 
 typedef struct {
   Threads threads; // several lanes may read the same bytes at once; only one may write

@@ -166,3 +166,5 @@ SyncPoint *race_point_at(RaceDetector *detector, const void *bytes) {
 }
 
 bool race_tracks_flags(const RaceDetector *detector) { return detector && (detector->fenced || detector->flags.count); }
+
+size_t race_detector_bytes(const RaceDetector *detector) { return detector->arena.total; }

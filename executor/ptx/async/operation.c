@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+// With the room that PUSH() first makes for its pieces.
+enum { OPERATION_BYTES = sizeof(Operation) + 8 * sizeof(Piece) };
+
 static size_t cluster_shared_bytes(const Machine *machine) {
   return (size_t)machine->cluster_blocks * machine->shared_stride;
 }
@@ -34,7 +37,7 @@ void check_proxy_fence(Warp *warp, int lane, const uint8_t *bytes, uint32_t size
 }
 
 Operation *begin_operation(Warp *warp, int lane, Tracking tracking) {
-  reserve_working_bytes(warp, sizeof(Operation));
+  reserve_working_bytes(warp, OPERATION_BYTES);
   Operation *operation = allocate_zeroed(1, sizeof *operation);
   *operation = (Operation){.tracking = tracking, .warp = warp, .lane = lane, .instruction = warp->instruction};
   AsyncState *state = async_state(warp);
@@ -109,7 +112,7 @@ void complete_operation(Operation *operation) {
 
 static void free_operation(Operation *operation) {
   machine_of(operation->warp)->working_bytes -=
-      sizeof *operation + operation->pieces.count * sizeof(Piece) + operation->bytes;
+      OPERATION_BYTES + operation->pieces.count * sizeof(Piece) + operation->bytes;
   free(operation->pieces.items);
   free(operation->data);
   free(operation);
