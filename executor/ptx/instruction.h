@@ -93,7 +93,8 @@ struct Instruction {
   const Instruction *target;  // of a bra, which the scheduler runs itself; otherwise NULL
   PtxOperand guard;
   bool guarded;
-  bool executed; // in the latest launch
+  bool closes_loop; // a branch back into a loop whose own back edge is no branch (parse/order.c)
+  bool executed;    // in the latest launch
   uint16_t operand_count;
   Convergence convergence;
   uint32_t rank; // its place in the order in which diverged lanes are run

@@ -89,7 +89,8 @@ static inline bool turn_is_over(Warp *warp) {
 }
 
 static inline bool yields_at(Warp *warp, const Instruction *target) {
-  return target->rank <= warp->instruction->rank && turn_is_over(warp);
+  const Instruction *branch = warp->instruction;
+  return (target->rank <= branch->rank || branch->closes_loop) && turn_is_over(warp);
 }
 
 void jump(Warp *warp, LaneMask lanes, const Instruction *target) {

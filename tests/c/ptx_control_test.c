@@ -86,6 +86,10 @@ static void test_progress(void) {
               .body = "red.global.add.u32 [%out], 1; spin: ld.acquire.gpu.u32 %r0, [%out];"
                       "setp.lt.u32 %p0, %r0, 640; @%p0 bra spin;",
               .blocks = 20);
+  // This loop falls through to its header, so none of its branches goes to a lower rank.
+  CHECK_WORDS(1, 64, .threads = 64,
+              .body = "red.global.add.u32 [%out], 1; bra test; pause: nanosleep.u32 9; "
+                      "test: ld.volatile.u32 %r0, [%out]; setp.lt.u32 %p0, %r0, 64; @%p0 bra pause;");
   CHECK_FAULT("deadlock",
               .body = "spin: nanosleep.u32 9; ld.volatile.u32 %r0, [%out]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;");
   CHECK_WORDS(1, 50000,

@@ -97,6 +97,18 @@ static void link_straight_runs(Instruction *instructions, uint32_t count) {
   }
 }
 
+// The scheduler counts iterations at branches to a lower rank. A loop that is entered in its middle may instead fall
+// through to its header, and then has a branch that goes back over that place.
+static void mark_rotated_loops(Instruction *instructions, const Flow *flows, uint32_t count) {
+  const Instruction *last_header = instructions;
+  for (uint32_t i = 1; i < count; i++) {
+    bool can_fall_here = flows[i - 1].continues && instructions[i - 1].rank < count; // `count` is for dead code
+    if (can_fall_here && instructions[i].rank < instructions[i - 1].rank) last_header = &instructions[i];
+    for (uint32_t k = 0; flows[i].branch && k < flows[i].branch->count; k++)
+      instructions[i].closes_loop |= flows[i].branch->targets[k] < last_header;
+  }
+}
+
 void rank_instructions(Instruction *instructions, const Flow *flows, uint32_t count) {
   Graph graph = {.nodes = allocate_zeroed(count, sizeof(Node)), .count = count};
   PUSH(graph.edges, (Edge){0});
@@ -111,6 +123,7 @@ void rank_instructions(Instruction *instructions, const Flow *flows, uint32_t co
     if (graph.nodes[i].entered && mark_loop(&graph, i)) lead_to_exits(&graph, i, real_edge_count);
   if (graph.edges.count > real_edge_count) search_depth_first(&graph);
   for (uint32_t i = 0; i < count; i++) instructions[i].rank = count - graph.nodes[i].finished;
+  mark_rotated_loops(instructions, flows, count);
   link_straight_runs(instructions, count);
   free(graph.nodes);
   free(graph.edges.items);
