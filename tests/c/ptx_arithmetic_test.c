@@ -67,6 +67,10 @@ static void test_approximations(void) {
   // The model's own choice: not what div.rn and sqrt.rn give.
   GIVES_32(0x3eaaaaaa, "div.full.f32 %r0, 0f3F800000, 0f40400000;");
   GIVES_32(0x400f1bbc, "sqrt.approx.f32 %r0, 0f40A00000;");
+  // Nor what cosf, log2f and tanhf give: 0.7867, 1.7198e-7 and 0x3f42f7d6.
+  GIVES_32(0x3f800000, "cos.approx.f32 %r0, 0f4E800000;");
+  GIVES_32(0x34400000, "lg2.approx.f32 %r0, 0f3F800001;");
+  GIVES_32(0x3f42f800, "tanh.approx.f32 %r0, 0f3F800000;");
 }
 
 // From the manual: the result is rounded away from zero where the random bits carry out of the discarded ones.

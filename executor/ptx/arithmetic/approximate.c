@@ -1,6 +1,6 @@
 // The approximate instructions. The manual gives only a bound on their error, so the hardware's tables are not
-// modelled: each result is computed in double, and then rounded. Square roots and quotients are rounded towards zero,
-// which is within their bounds, so that a compiler does not pass by using one where the exact instruction is due.
+// modelled: each result is computed in double, and then rounded. Most are made a little worse, within their bounds, so
+// that a compiler does not pass by using one where the exact instruction or the library's function is due.
 #include "executor/ptx/arithmetic/float.h"
 
 #include <float.h>
@@ -9,13 +9,29 @@
 // The upper word of an f64, which is all that rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write.
 static const SoftFormat upper_word = {11, 20, 32, SOFT_IEEE};
 
+// It stays correctly rounded, since nvcc's 128-bit division needs more of it than the manual's bound.
 static double reciprocal(double value) { return 1 / value; }
 static double reciprocal_root(double value) { return (double)(1 / sqrtl(value)); }
 
+// As the hardware does, these first express the angle in turns, as a float.
+static double reduced(double angle) { return 2 * M_PI * fmod((float)(angle / (2 * M_PI)), 1); }
+static double sine(double angle) { return sin(reduced(angle)); }
+static double cosine(double angle) { return cos(reduced(angle)); }
+
+// Near 1 its error is absolute.
+static double logarithm(double value) { return rint(log2(value) * 0x1p24) / 0x1p24; }
+
+// It keeps 13 bits. A subnormal number passes through.
+static double hyperbolic_tangent(double value) {
+  int exponent = 0;
+  double fraction = frexp(tanh(value), &exponent);
+  return fabs(value) < FLT_MIN ? value : ldexp(rint(ldexp(fraction, 13)), exponent - 13);
+}
+
 static uint64_t approximate(const FloatOperation *how, const uint64_t *sources) {
   const SoftFormat *format = how->type.format == &soft_f64 && how->clamps.flushes ? &upper_word : how->type.format;
-  return soft_from_double(format, how->approximated(soft_to_double(format, sources[0])),
-                          how->approximated == sqrt ? SOFT_TOWARD_ZERO : SOFT_NEAREST_EVEN);
+  double value = how->approximated(soft_to_double(format, sources[0]));
+  return soft_from_double(format, value, how->approximated == sqrt ? SOFT_TOWARD_ZERO : SOFT_NEAREST_EVEN);
 }
 
 static uint64_t divide_full(const FloatOperation *how, const uint64_t *sources) {
@@ -36,7 +52,7 @@ static Handler *decode_approximation(Decoder *decoder) {
   require_modifier(decoder, how->function == divide_full ? "full" : "approx");
   PtxTypeSet types = TYPES(PTX_F32);
   if (how->approximated == reciprocal || how->approximated == reciprocal_root) types |= TYPES(PTX_F64);
-  if (how->approximated == exp2 || how->approximated == tanh) types |= HALF_TYPES;
+  if (how->approximated == exp2 || how->approximated == hyperbolic_tangent) types |= HALF_TYPES;
   return finish_float_operation(decoder, how, types);
 }
 
@@ -47,11 +63,11 @@ const Opcode approximate_opcodes[] = {
     APPROXIMATION("rcp", reciprocal),
     APPROXIMATION("sqrt", sqrt),
     APPROXIMATION("rsqrt", reciprocal_root),
-    APPROXIMATION("sin", sin),
-    APPROXIMATION("cos", cos),
-    APPROXIMATION("lg2", log2),
+    APPROXIMATION("sin", sine),
+    APPROXIMATION("cos", cosine),
+    APPROXIMATION("lg2", logarithm),
     APPROXIMATION("ex2", exp2),
-    APPROXIMATION("tanh", tanh),
+    APPROXIMATION("tanh", hyperbolic_tangent),
     {"div", decode_approximation, &(const FloatOperation){.function = divide_approximately, .sources = 2}},
     {"div", decode_approximation, &(const FloatOperation){.function = divide_full, .sources = 2}},
     {0},
