@@ -99,6 +99,7 @@ typedef struct WarpState {
 typedef struct {
   unsigned arrived_warps, expected_warps; // expecting 0 means every warp that has not exited
   uint32_t waiting_warps;                 // a bit each
+  bool reduces;
   unsigned true_count, voter_count;
   SyncPoint order;
 } Barrier;

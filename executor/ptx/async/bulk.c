@@ -38,23 +38,27 @@ uint32_t multicast_ranks(Warp *warp, int lane, const PtxOperand *mask) {
   return ranks;
 }
 
+void require_cluster_launch(Warp *warp) {
+  if (!machine_of(warp)->explicit_cluster) warp_fault(warp, ANY_LANE, "this instruction needs a launch with clusters");
+}
+
 Mbarrier *find_destination_mbarrier(Warp *warp, int lane, Space space, uint64_t address, uint64_t destination) {
   if ((uint32_t)(address ^ destination) >> SHARED_RANK_SHIFT)
     warp_fault(warp, lane, "the mbarrier is not in the block that the data goes to");
   return find_mbarrier(warp, lane, space, address);
 }
 
-static const uint8_t *source_bytes(Warp *warp, int lane, Space space, const PtxOperand *operands, uint32_t *size) {
-  *size = lane_value(warp, &operands[1], lane);
-  if (*size % CHUNK_BYTES) warp_fault(warp, lane, "a bulk copy of %u bytes, which is no multiple of 16", *size);
-  Access read = {.space = space, .size = *size, .alignment = CHUNK_BYTES};
-  return access_lane(warp, &read, lane, lane_address(warp, &operands[0], lane));
+static uint32_t read_size(Warp *warp, const PtxOperand *operand, int lane) {
+  uint32_t size = lane_value(warp, operand, lane);
+  if (size % CHUNK_BYTES) warp_fault(warp, lane, "a bulk copy of %u bytes, which is no multiple of 16", size);
+  return size;
 }
 
 static void issue_copy(Warp *warp, const Instruction *instruction, int lane, uint64_t destination, uint64_t barrier) {
   const BulkRoute *route = instruction->details;
-  Access write = {.space = route->to, .alignment = CHUNK_BYTES, .writes = true, .strong = route->reduction.applies};
-  const uint8_t *from = source_bytes(warp, lane, route->from, &instruction->operands[SOURCE], &write.size);
+  Access read = {route->from, read_size(warp, &instruction->operands[SIZE], lane), .alignment = CHUNK_BYTES};
+  Access write = {route->to, read.size, CHUNK_BYTES, .writes = true, .strong = route->reduction.applies};
+  const uint8_t *from = access_lane(warp, &read, lane, lane_address(warp, &instruction->operands[SOURCE], lane));
   uint8_t *to = access_lane(warp, &write, lane, destination);
   check_proxy_fence(warp, lane, from, write.size);
   if (route->reduction.applies) check_proxy_fence(warp, lane, to, write.size);
@@ -69,6 +73,7 @@ static void issue_copy(Warp *warp, const Instruction *instruction, int lane, uin
 static void run_bulk_copy(Warp *warp, const Instruction *instruction) {
   const BulkRoute *route = instruction->details;
   const PtxOperand *operands = instruction->operands;
+  if (is_shared(route->from) && is_shared(route->to)) require_cluster_launch(warp);
   FOR_LANES(lane, warp->active) {
     uint64_t destination = lane_address(warp, &operands[DESTINATION], lane);
     uint64_t barrier = route->to == SPACE_GLOBAL ? 0 : lane_address(warp, &operands[BARRIER], lane);
@@ -80,9 +85,13 @@ static void run_bulk_copy(Warp *warp, const Instruction *instruction) {
   }
 }
 
+// It is only a hint, so it may lie outside any allocation.
 static void run_bulk_prefetch(Warp *warp, const Instruction *instruction) {
-  uint32_t size = 0;
-  FOR_LANES(lane, warp->active) source_bytes(warp, lane, SPACE_GLOBAL, instruction->operands, &size);
+  FOR_LANES(lane, warp->active) {
+    read_size(warp, &instruction->operands[1], lane);
+    if (lane_address(warp, &instruction->operands[0], lane) % CHUNK_BYTES)
+      warp_fault(warp, lane, "misaligned prefetch: it needs an alignment of 16");
+  }
 }
 
 Handler *decode_bulk_copy(Decoder *decoder) {

@@ -62,6 +62,7 @@ static void run_async_store(Warp *warp, const Instruction *instruction) {
     uint64_t address = lane_address(warp, &instruction->operands[0], lane);
     uint8_t *to = access_lane(warp, &write, lane, address);
     if (!is_shared_memory(warp, to)) warp_fault(warp, lane, "the destination is not in shared memory");
+    require_cluster_launch(warp);
     Mbarrier *barrier =
         find_destination_mbarrier(warp, lane, store->space, lane_address(warp, &values[store->count], lane), address);
     Operation *operation = begin_operation(warp, lane, TRACK_TRANSACTIONS);

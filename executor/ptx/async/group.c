@@ -22,9 +22,10 @@ static void record_accesses(Warp *warp, const Operation *operation) {
   }
 }
 
+// Nothing orders the operations that one wait covers, so they end in the order that their author least expects.
 void wait_for_groups(Warp *warp, Tracking tracking, uint64_t groups_left, bool only_reads) {
   AsyncState *state = async_state(warp);
-  for (size_t i = 0; i < state->operations.count; i++) {
+  for (size_t i = state->operations.count; i-- > 0;) {
     Operation *operation = state->operations.items[i];
     if (!belongs_to(operation, warp, tracking) || operation->commits <= groups_left) continue;
     if (!operation->data) record_accesses(warp, operation);

@@ -1,6 +1,7 @@
 // mbarrier objects. The counts live in a table beside shared memory. The object's own bytes hold a signature, so
 // that the use of one that was never initialised, or has been invalidated or overwritten, is a fault.
 #include "executor/ptx/async/operation.h"
+#include "executor/ptx/parse/decoder.h"
 
 enum { MBARRIER_BYTES = 8, MAX_COUNT = (1 << 20) - 1, STATE_PHASE_SHIFT = 32 };
 enum { FIRST_PHASE = 0x3c3c3c3c }; // even, and far from what a made-up state would hold
@@ -8,7 +9,7 @@ enum { FIRST_PHASE = 0x3c3c3c3c }; // even, and far from what a made-up state wo
 
 typedef struct {
   Space space;
-  bool relaxed;
+  bool relaxed, may_be_remote;
   bool drops, expects, must_not_complete, counted; // for arrive
   bool completes;                                  // for expect_tx and complete_tx
   bool by_parity;                                  // for the waits
@@ -33,9 +34,18 @@ Mbarrier *find_mbarrier(Warp *warp, int lane, Space space, uint64_t address) {
   return valid_mbarrier(warp, lane, mbarrier_bytes(warp, lane, (Access){.space = space, .strong = true}, address));
 }
 
+// A generic address can lead to another block, where few operations may follow it.
+static uint64_t mbarrier_address(Warp *warp, const Instruction *instruction, unsigned operand, int lane) {
+  const MbarrierForm *form = instruction->details;
+  uint64_t address = lane_address(warp, &instruction->operands[operand], lane);
+  if (!form->may_be_remote && space_of_generic(warp, to_generic(warp, form->space, address)) == SPACE_CLUSTER)
+    warp_fault(warp, lane, "this operation needs an mbarrier of the thread's own block");
+  return address;
+}
+
 static Mbarrier *operand_mbarrier(Warp *warp, const Instruction *instruction, unsigned operand, int lane) {
   const MbarrierForm *form = instruction->details;
-  return find_mbarrier(warp, lane, form->space, lane_address(warp, &instruction->operands[operand], lane));
+  return find_mbarrier(warp, lane, form->space, mbarrier_address(warp, instruction, operand, lane));
 }
 
 static int32_t read_count(Warp *warp, const PtxOperand *operand, int lane, uint32_t least) {
@@ -91,7 +101,7 @@ static void make_progress(Warp *warp, int lane, Mbarrier *barrier) {
 
 static uint8_t *bytes_to_replace(Warp *warp, const Instruction *instruction, int lane) {
   Access write = {.space = ((const MbarrierForm *)instruction->details)->space, .writes = true};
-  return mbarrier_bytes(warp, lane, write, lane_address(warp, &instruction->operands[0], lane));
+  return mbarrier_bytes(warp, lane, write, mbarrier_address(warp, instruction, 0, lane));
 }
 
 // An earlier object at the same address is reused, unless an operation still reports to it.
@@ -215,6 +225,7 @@ Handler *decode_mbarrier_arrive(Decoder *decoder) {
   form->drops = require_choice(decoder, "arrive|arrive_drop");
   form->expects = take_modifier(decoder, "expect_tx");
   form->must_not_complete = take_modifier(decoder, "noComplete");
+  form->may_be_remote = peek_term(decoder) && peek_term(decoder)->kind == TERM_SINK; // no state comes back;
   take_destination(decoder, PTX_B64);
   take_address(decoder);
   form->counted = form->expects || operands_left(decoder);
@@ -223,7 +234,9 @@ Handler *decode_mbarrier_arrive(Decoder *decoder) {
 }
 
 Handler *decode_mbarrier_transactions(Decoder *decoder) {
-  begin_mbarrier(decoder)->completes = require_choice(decoder, "expect_tx|complete_tx");
+  MbarrierForm *form = begin_mbarrier(decoder);
+  form->may_be_remote = true;
+  form->completes = require_choice(decoder, "expect_tx|complete_tx");
   take_address(decoder);
   take_source(decoder, PTX_U32);
   return run_transactions;

@@ -95,6 +95,9 @@ uint32_t multicast_ranks(Warp *, int lane, const PtxOperand *mask);
 static inline uint64_t address_in_rank(uint64_t address, unsigned rank) {
   return (address & low_bits_mask(SHARED_RANK_SHIFT)) | (uint64_t)rank << SHARED_RANK_SHIFT;
 }
+// For a write from registers or shared memory to .shared::cluster. It may go to the own block, but not without a
+// cluster.
+void require_cluster_launch(Warp *);
 // The barrier of a write to shared memory, which must be in the block that is written to.
 Mbarrier *find_destination_mbarrier(Warp *, int lane, Space, uint64_t address, uint64_t destination);
 

@@ -98,6 +98,21 @@ static void add_chunk(Operation *operation, const Cursor *cursor, uint32_t offse
     add_piece(operation, tile + in_tensor.size, NULL, CHUNK_BYTES - in_tensor.size);
 }
 
+// The type comes from the map, so ptxas cannot check it. From the manual's table; bitwise operations take any integer.
+static bool can_reduce(AsyncReduction reduction) {
+  const PtxTypeSet integers = INTEGER_TYPES(32) | INTEGER_TYPES(64), halves = TYPES(PTX_F16) | TYPES(PTX_BF16);
+  const PtxTypeSet types[] = {[REDUCE_ADD] = (integers & ~TYPES(PTX_S64)) | halves | TYPES(PTX_F32),
+                              [REDUCE_MIN] = integers | halves,
+                              [REDUCE_MAX] = integers | halves,
+                              [REDUCE_AND] = integers,
+                              [REDUCE_OR] = integers,
+                              [REDUCE_XOR] = integers,
+                              [REDUCE_INC] = TYPES(PTX_U32),
+                              [REDUCE_DEC] = TYPES(PTX_U32),
+                              [REDUCE_EXCHANGE] = 0};
+  return types[reduction.kind] & TYPES(reduction.type);
+}
+
 static void issue_copy(Warp *warp, const Instruction *instruction, int lane, uint32_t tile, uint64_t barrier) {
   const BulkRoute *route = &((const TensorCopy *)instruction->details)->route;
   if (tile % TILE_ALIGNMENT) warp_fault(warp, lane, "the tile in shared memory is not aligned to 128 bytes");
@@ -105,6 +120,8 @@ static void issue_copy(Warp *warp, const Instruction *instruction, int lane, uin
   Operation *operation = begin_operation(warp, lane, route->to == SPACE_GLOBAL ? TRACK_BULK_GROUP : TRACK_TRANSACTIONS);
   operation->reduction = route->reduction;
   operation->reduction.type = mapped_element_type(&cursor.map);
+  if (route->reduction.applies && !can_reduce(operation->reduction))
+    warp_unresolved(warp, "a reduction that the manual does not define for the tensor map's type");
   operation->fill = cursor.map.fills_with_nan ? OUT_OF_BOUNDS_NAN : 0;
   uint32_t row_bytes = cursor.map.box[0] * mapped_element_bytes(&cursor.map);
   for (uint64_t row = 0; row < cursor.rows; row++, advance(&cursor))

@@ -54,6 +54,8 @@ static void run_atomic(Warp *warp, const Instruction *instruction) {
   FOR_LANES(lane, warp->active) {
     if (atomic->access.space == SPACE_GENERIC && space_of_generic(warp, addresses[lane]) == SPACE_LOCAL)
       warp_fault(warp, lane, "atomic operation on local memory");
+    if (atomic->operands_in_value > 1 && is_shared_memory(warp, bytes[lane]))
+      warp_fault(warp, lane, "atomic operation on a vector in shared memory");
     check_for_race(warp, &atomic->access, lane_bit[lane], bytes[lane], false);
     if (update(warp, atomic, address + 1, lane, bytes[lane], old))
       machine_of(warp)->changes++;

@@ -42,6 +42,9 @@ static void arrive_as_warp(Warp *warp, const Instruction *instruction, Barrier *
   if (barrier->arrived_warps &&
       (expected ? expected : all) != (barrier->expected_warps ? barrier->expected_warps : all))
     warp_fault(warp, ANY_LANE, "warps disagree on how many threads a barrier expects");
+  if (barrier->arrived_warps && barrier->reduces != (form->kind >= BARRIER_POPC))
+    warp_fault(warp, ANY_LANE, "only some of the warps at a barrier ask for a reduction");
+  barrier->reduces = form->kind >= BARRIER_POPC;
   barrier->expected_warps = expected;
   barrier->arrived_warps++;
   barrier->voter_count += __builtin_popcount(state->live);

@@ -8,6 +8,7 @@ typedef struct {
   bool in_frame;
   uint32_t place, size;     // `place` is an offset in the frame, or a row
   const uint64_t *constant; // for a literal
+  uint32_t alignment;       // in the frame
 } Slot;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 } Call;
 
 static Slot slot_of_parameter(const Symbol *parameter) {
-  return (Slot){parameter->kind == SYMBOL_IN_FRAME, parameter->place, parameter->size, NULL};
+  return (Slot){parameter->kind == SYMBOL_IN_FRAME, parameter->place, parameter->size, NULL, parameter->alignment};
 }
 
 static uint8_t *slot_bytes(const Warp *warp, const Frame *frame, Slot slot, unsigned lane) {
@@ -36,6 +37,9 @@ static void copy_slot(Warp *warp, LaneMask lanes, const Frame *to_frame, Slot to
   FOR_LANES(lane, lanes) memcpy(slot_bytes(warp, to_frame, to, lane), slot_bytes(warp, from_frame, from, lane), size);
 }
 
+// Arguments travel in 32-bit registers, and a greater alignment changes which ones.
+static bool same_alignment(uint64_t a, uint64_t b) { return a == b || (a <= 4 && b <= 4); }
+
 static bool slots_match(Slots slots, Parameters parameters) {
   if (slots.count != parameters.count) return false;
   for (size_t i = 0; i < slots.count; i++) {
@@ -43,6 +47,7 @@ static bool slots_match(Slots slots, Parameters parameters) {
     if (parameter->kind == SYMBOL_REGISTER && parameter->size > sizeof(uint64_t)) return false;
     if (slots.items[i].in_frame ? slots.items[i].size != parameter->size : parameter->size > sizeof(uint64_t))
       return false;
+    if (slots.items[i].in_frame && !same_alignment(slots.items[i].alignment, parameter->alignment)) return false;
   }
   return true;
 }
@@ -73,6 +78,11 @@ static void check_shared_variables(Warp *warp, const Function *callee) {
                       TEXT_ARGUMENTS(callee->symbol->name));
 }
 
+// The flag of add.cc outlives neither a call nor a return.
+static void spoil_carry(Warp *warp, LaneMask lanes) {
+  warp->carry = (warp->carry & ~lanes) | ((LaneMask)UNINITIALIZED_BITS & lanes);
+}
+
 static void call_function(Warp *warp, const Call *call, Function *callee, LaneMask lanes) {
   Text name = callee->symbol->name;
   if (!callee->body) {
@@ -91,6 +101,7 @@ static void call_function(Warp *warp, const Call *call, Function *callee, LaneMa
   Frame *frame = enter_frame(warp, caller, warp->instruction, callee, lanes);
   for (size_t i = 0; i < call->arguments.count; i++)
     copy_slot(warp, lanes, frame, slot_of_parameter(&callee->parameters.items[i]), caller, call->arguments.items[i]);
+  spoil_carry(warp, lanes);
   divert(warp, (Path){lanes, PATH_READY, frame, callee->instructions, NULL});
 }
 
@@ -126,6 +137,7 @@ void run_return(Warp *warp, const Instruction *instruction) {
   for (size_t i = 0; i < call->results.count; i++)
     copy_slot(warp, warp->active, frame->caller, call->results.items[i], frame,
               slot_of_parameter(&frame->function->results.items[i]));
+  spoil_carry(warp, warp->active);
   divert(warp, (Path){warp->active, PATH_READY, frame->caller, frame->call + 1, NULL});
   leave_frame(warp, frame, warp->active);
 }
