@@ -61,10 +61,26 @@ static void test_a_symbol_is_evaluated_once(void) {
   free(text);
 }
 
+static void test_a_half_made_variable_is_not_kept(void) {
+  char *text = format_string(frame, "v_mov_b32 v2, x\n.data\nx: .quad y\ny: .quad x\n.quad missing\n.text");
+  Executor *executor = open_amdgcn_executor();
+  Module *module = NULL;
+  executor->ops->load(executor, &(Code){.arch = "gfx942", .assembly = text}, &module);
+  Launch launch = {"k", {1, 1, 1}, {1, 1, 1}, {0}, 0, &(Argument){&(DeviceAddress){0}, sizeof(DeviceAddress)}, 1};
+  for (int attempt = 0; attempt < 2; attempt++) {
+    CHECK_EQUAL(executor->ops->launch(executor, module, &launch), EXEC_UNRESOLVED);
+    CHECK_CONTAINS(executor->error, "`missing` is not defined");
+  }
+  executor->ops->unload(executor, module);
+  executor->ops->close(executor);
+  free(text);
+}
+
 int main(void) {
   test_a_host_address_leads_nowhere();
   test_sizes_and_indices();
   test_nesting_spares_the_stack();
   test_a_symbol_is_evaluated_once();
+  test_a_half_made_variable_is_not_kept();
   return finish_checks();
 }
