@@ -64,6 +64,15 @@ def test_extra_flags_go_last_and_reach_ptxas():
     assert config.fast_math
 
 
+@pytest.mark.parametrize(
+    ("family", "flags", "relaxed"),
+    [("nvcc", "--ftz true", True), ("nvcc", "--ftz false", False), ("clang", "-ffp-model=fast", True)],
+)
+def test_an_option_that_relaxes_arithmetic_relaxes_the_comparison(family, flags, relaxed):
+    chain = toolchain(family, "21.1", extra_flags=tuple(flags.split()))
+    assert Config("", chain, "sm_80", ("O2",)).fast_math == relaxed
+
+
 def test_every_pair_that_can_meet_does():
     chains = [toolchain("clang", version) for version in ("17", "19", "21")] + [toolchain("nvcc", "13.0", "13.0")]
     axes = product(chains, ["sm_70", "sm_80", "sm_90a", "sm_120a"], [("O0",), ("O2",), ("debug",)])

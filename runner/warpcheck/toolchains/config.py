@@ -81,7 +81,8 @@ class Config:
     @property
     def fast_math(self) -> bool:
         chosen = (flag for flag_set in self._flag_sets for flag in flag_set.compile)
-        given = {*chosen, *self.toolchain.extra_flags, *" ".join(self.environment.values()).split()}
+        words = [*chosen, *self.toolchain.extra_flags, *" ".join(self.environment.values()).split()]
+        given = {*words, *map("=".join, pairwise(words))}  # nvcc takes `--ftz true` too
         return not given.isdisjoint(self.family.relaxing_options)
 
     @property
