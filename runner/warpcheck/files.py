@@ -57,10 +57,12 @@ def _invalid(path: Path, error: ValidationError) -> SetupError:
     return SetupError(": ".join([str(path), *where, message]))
 
 
-def refuse_utf16(name: Path | str, content: bytes) -> None:
-    """Notepad's "Unicode", and what PowerShell's `>` writes."""
+def refuse_odd_text(name: Path | str, content: bytes) -> None:
+    """UTF-16 is Notepad's "Unicode", and what PowerShell's `>` writes."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise SetupError(f"{name} is UTF-16 text: save it as UTF-8")
+    if b"\r" in content.strip() and b"\n" not in content.strip():
+        raise SetupError(f"{name} ends its lines with CR alone: save it with LF or CRLF")
 
 
 def read_toml(path: Path, shape: type[T]) -> T:
@@ -76,7 +78,7 @@ def read_toml(path: Path, shape: type[T]) -> T:
 
 def read_json(path: Path, shape: type[T]) -> T:
     content = path.read_bytes()
-    refuse_utf16(path, content)
+    refuse_odd_text(path, content.replace(b"\r", b"\n"))  # to JSON, any line end is a space
     try:
         return TypeAdapter(shape).validate_json(content.decode("utf-8-sig", errors="replace"))
     except ValidationError as error:

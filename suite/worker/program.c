@@ -122,11 +122,22 @@ static void quote_line(Outcome *outcome, const char *label, const char *line) {
   if (!*line) append_detail(outcome, "(no more lines)");
 }
 
+static size_t trimmed_length(const char *line) {
+  size_t length = line_length(line);
+  while (length && strchr(" \t\r", line[length - 1])) length--;
+  return length;
+}
+
+static bool differ_unseen(const char *one, const char *other) {
+  return *one && *other && trimmed_length(one) == trimmed_length(other) && memcmp(one, other, trimmed_length(one)) == 0;
+}
+
 static void describe_difference(Outcome *outcome, const char *expected, const char *actual) {
   size_t number = 1, start = 0;
   for (size_t i = 0; expected[i] && expected[i] == actual[i]; i++)
     if (expected[i] == '\n') number++, start = i + 1;
   append_detail(outcome, "line %zu differs from the reference output", number);
+  if (differ_unseen(expected + start, actual + start)) append_detail(outcome, ", only in the spaces at its end");
   quote_line(outcome, "expected: ", expected + start);
   quote_line(outcome, "printed:  ", actual + start);
 }

@@ -134,6 +134,7 @@ def test_a_known_issue_that_can_never_apply_is_pointed_out(tmp_path):
         ("// XFAIL : nvcc", "did you mean 'XFAIL:'?"),
         ("// REQUIRES: clnag", "unknown feature 'clnag': did you mean 'clang'?"),
         ("// UNSUPPORTED: sm_8O", "unknown architecture 'sm_8O': did you mean 'sm_80'?"),
+        ("// RUN: true\r// RUN: false\r", "ends its lines with CR alone"),
         ("// DIAGNOSES: wrong (", "'(' is no regular expression"),
         ("int main() {}".encode("utf-16"), "save it as UTF-8"),
     ],
@@ -171,6 +172,14 @@ WAYS_TO_SAVE = {
 
 def reference_of(path):
     return find_tests([saved(path.parent, "test.cu", "")])[0].expected_output()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"3\rexit 0\r", "CR alone"), ("3\nexit 0\n".encode("utf-16"), "UTF-16"), (b"3\n", "exit 0")]
+)
+def test_a_reference_output_that_cannot_be_meant(tmp_path, content, cause):
+    with pytest.raises(SetupError, match=cause):
+        reference_of(saved(tmp_path, "test.reference_output", content))
 
 
 def directives_of(path):

@@ -12,6 +12,7 @@ NAME = os.fsdecode(b"<img src=x> [bold red]*a* ]]> \x1b]0;title\x07 $(touch made
 TESTS = {
     NAME: r"// RUN: printf '<script>x</script> ``` \033[2J \351 \0 \357\277\276'; false",
     "floods": "// RUN: yes",
+    "trailing_space": "// RUN: echo 3",
     "crashes_under_not": "// RUN: not sh -c 'kill -SEGV $$'",
     "is_to_crash": "// RUN: not --crash sh -c 'kill -SEGV $$'",
     "meets_a_full_disk": "// RUN: echo x >/dev/full",
@@ -28,6 +29,7 @@ def outcome(folder, ptx):
     (folder / "tests").mkdir()
     for name, text in TESTS.items():
         (folder / "tests" / f"{name}.cu").write_text(text + "\n")
+    (folder / "tests/trailing_space.reference_output").write_text("3 \nexit 0\n")
     options = ["--compiler", replaying(folder / "it's $(touch made) \x1b[2J", ptx), *OPTIONS, "--arch", "80"]
     reports = [f"--{name}={folder / name}" for name in ("html", "junit", "markdown")]
     return run(folder, folder / "tests", *options, *reports, "--keep", folder / os.fsdecode(b"kept \xe9"))
@@ -37,11 +39,13 @@ def test_each_gets_its_verdict(outcome):
     assert outcome.verdicts() == {
         NAME.replace("\udce9", r"\xe9"): "FAIL",
         "floods": "FAIL",
+        "trailing_space": "FAIL",
         "crashes_under_not": "FAIL",
         "is_to_crash": "PASS",
         "meets_a_full_disk": "UNRESOLVED",
     }
     assert "printing more than 64 MiB" in outcome.results["tests/floods"]["detail"]
+    assert "only in the spaces at its end" in outcome.results["tests/trailing_space"]["detail"]
 
 
 def test_the_terminal(folder, outcome):

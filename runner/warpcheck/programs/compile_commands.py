@@ -77,4 +77,6 @@ class CompileCommands:
 
         entry = self._entries[max(self._entries, key=nearness)]
         words = entry.arguments or split_flags(entry.command)
+        if not words:
+            raise SetupError(f"the compile command of {entry.file} has neither `command` nor `arguments`")
         return list(_includes_and_defines(words[1:], self._folder / entry.directory))

@@ -11,7 +11,7 @@ from lit import TestRunner
 from lit.TestRunner import IntegratedTestKeywordParser, ParserKind
 
 from warpcheck.errors import SetupError, unknown
-from warpcheck.files import refuse_utf16
+from warpcheck.files import refuse_odd_text
 from warpcheck.patterns import compile_pattern
 from warpcheck.programs.slips import refuse_mistyped_features, refuse_mistyped_keywords
 
@@ -106,7 +106,7 @@ def read_directives(source: Path) -> Directives:
     fields = _LIT_KEYWORDS | {keyword: name for keyword, (name, _) in _OWN_KEYWORDS.items()}
     content = source.read_bytes()
     try:
-        refuse_utf16("it", content)
+        refuse_odd_text("it", content)
         refuse_mistyped_keywords(content.decode(errors="replace"), fields)
         parsed = TestRunner._parseKeywords(str(source), list(map(_parser, _OWN_KEYWORDS)), require_script=False)
         for expression in chain(*(parsed[keyword] or () for keyword in ("REQUIRES:", "UNSUPPORTED:", "XFAIL:"))):

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from warpcheck.errors import SetupError
+from warpcheck.files import refuse_odd_text
 from warpcheck.paths import PROGRAMS
 from warpcheck.programs.directives import Directives, read_directives
 
@@ -33,6 +34,7 @@ class ProgramTest:
         if not self.reference.exists():
             return None
         text = self.reference.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\0", b"\x7f")
+        refuse_odd_text(self.reference, text)
         found = re.fullmatch(rb"(.*?)\n?(exit \d+)\s*", text, re.DOTALL)
         if not found:
             raise SetupError(f"{self.reference} must be UTF-8 text that ends with a line such as `exit 0`")
