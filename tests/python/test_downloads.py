@@ -79,11 +79,14 @@ def channel(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def fails_and_recovers(channel, complaint):
+def assert_fails(complaint=""):
     with pytest.raises(SetupError, match=rf"^cannot fetch cutlass 3.8 from conda-forge: [^\n]*{complaint}[^\n]*$"):
         fetch.prefix_of("cutlass", "3.8", fetch=True)
     with pytest.raises(fetch.NotInstalled):
         fetch.prefix_of("cutlass", "3.8", fetch=False)
+
+
+def assert_recovers(channel):
     channel.broken = None
     assert (fetch.prefix_of("cutlass", "3.8", fetch=True) / HEADER).read_text() == "// right"
 
@@ -92,19 +95,15 @@ def fails_and_recovers(channel, complaint):
 @pytest.mark.parametrize("name", FILES)
 def test_a_broken_download(channel, name, fault):
     channel.broken, channel.fault = name, FAULTS[fault]
-    fails_and_recovers(channel, "")
+    assert_fails()
+    assert_recovers(channel)
 
 
 def test_a_download_that_stalls(channel, monkeypatch):
     over = threading.Event()
-
-    def stall(*_):
-        monkeypatch.setattr(fetch, "FETCH_SECONDS", 600)
-        over.wait(10)
-
-    channel.broken, channel.fault = "repodata.json", stall
-    monkeypatch.setattr(fetch, "FETCH_SECONDS", 2)
-    try:
-        fails_and_recovers(channel, "it took over")
-    finally:
-        over.set()
+    channel.broken, channel.fault = "repodata.json", lambda *_: over.wait(60)
+    with monkeypatch.context() as impatient:
+        impatient.setattr(fetch, "FETCH_SECONDS", 1)
+        assert_fails("it took over")
+    over.set()
+    assert_recovers(channel)

@@ -31,7 +31,7 @@ def execute(arguments: Namespace) -> int:
     program = words[0]
     if "/" not in program and Path(program).is_file():
         program = f"./{program}"
+    arch = "" if arguments.arch is None else _one_architecture(arguments.arch)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    arch = "" if arguments.arch is None else _one_architecture(arguments.arch)
     os.execv(WORKER, [str(WORKER), "exec", arch, program, *words[1:]])
