@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import time
+from contextlib import suppress
 
 import pytest
 from background import ending, has_ended, parent_of, pid_in, started, verdicts_in, wait_until
@@ -41,13 +42,19 @@ def test_a_run(tmp_path, ptx, number):
     assert list((tmp_path / "scratch").iterdir()) == []
 
 
+def held_open(pipe):
+    """None until somebody reads it."""
+    with suppress(OSError):
+        return os.fdopen(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "w")
+
+
 def test_the_next_run_goes_on_from_there(tmp_path, clang):
     """Reading from a pipe that nobody writes holds up the real compiler, for one architecture."""
     pipe, header, results = tmp_path / "pipe.h", tmp_path / "gate.h", tmp_path / "results.json"
     os.mkfifo(pipe)
     header.write_text(f'#if __CUDA_ARCH__ == 860\n#include "{pipe}"\n#endif\n')
     options = ["--compiler", clang, *ONE_CASE, "--arch", "80,86", "--extra-flags", f"-include {header}"]
-    with started([WARPCHECK, "run", *options, "--json", results]) as process, pipe.open("w"):
+    with started([WARPCHECK, "run", *options, "--json", results]) as process, wait_until(lambda: held_open(pipe)):
         process.send_signal(signal.SIGINT)
         assert (ending(process)[0], verdicts_in(results)) == (2, (True, ["PASS"]))
     so_far = read_results(results)
