@@ -7,6 +7,14 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+// Put this before a hot function to build it for wider host vectors too. The loader picks the best that it can run.
+#if defined(__x86_64__) && !defined(__clang__)
+#define VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORIZED
+#endif
 
 // Prints the message and exits with status 2.
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);

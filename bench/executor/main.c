@@ -51,8 +51,8 @@ static void measure(Executor *executor, Module *module, const char *kernel, void
 }
 
 int main(int argc, char **argv) {
-  const char *ptx = argc == 2 ? read_file(argv[1], NULL) : NULL;
-  if (!ptx) die("usage: executor-bench WORKLOADS.ptx");
+  const char *ptx = argc == 2 || argc == 3 ? read_file(argv[1], NULL) : NULL;
+  if (!ptx) die("usage: executor-bench WORKLOADS.ptx [WORKLOAD]");
   for (size_t i = 0; i < COUNT_OF(input); i++) { // small whole numbers, whose sums are exact whether fused or not
     float value = (float)(i * 7919 % 31) - 15;
     memcpy(&input[i], &value, sizeof value);
@@ -60,7 +60,8 @@ int main(int argc, char **argv) {
   Executor *executor = open_ptx_executor();
   Module *module = NULL;
   require(executor, executor->ops->load(executor, &(Code){.arch = "sm_80", .assembly = ptx}, &module));
-#define MEASURE(name) measure(executor, module, "k_" #name, run_##name);
+#define MEASURE(name) \
+  if (argc == 2 || strcmp(argv[2], #name) == 0) measure(executor, module, "k_" #name, run_##name);
   WORKLOADS(MEASURE)
   return 0;
 }

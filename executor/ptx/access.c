@@ -10,9 +10,11 @@ typedef struct {
   bool read_only;
 } Window;
 
+static uint64_t address_mask(const PtxOperand *operand) { return UINT64_MAX >> (-operand->bits & 63); }
+
 VECTORIZED void read_addresses(const Warp *warp, const PtxOperand *operand, uint64_t addresses[restrict WARP_SIZE]) {
   const uint64_t *base = read_row(warp, operand);
-  uint64_t offset = operand->offset, mask = operand->bits >= 64 ? UINT64_MAX : (UINT64_C(1) << operand->bits) - 1;
+  uint64_t offset = operand->offset, mask = address_mask(operand);
   FOR_ALL_LANES(lane) addresses[lane] = (base[lane] + offset) & mask;
 }
 
@@ -68,14 +70,28 @@ static inline Window shared_window(Warp *warp, Space space, int lane, uint32_t a
                   false};
 }
 
+// As region_below(). An instruction tends to stay with one region, which spares the search.
+static inline const Region *find_global_region(const Warp *warp, uint64_t address) {
+  Machine *machine = machine_of(warp);
+  const RegionTable *table = &machine->executor->memory;
+  uint32_t *hint = &machine->region_hints[warp->instruction->line % COUNT_OF(machine->region_hints)];
+  if (*hint < table->regions.count) {
+    const Region *hinted = &table->regions.items[*hint];
+    if (address - hinted->start < hinted->size) return hinted;
+  }
+  const Region *region = region_below(table, address);
+  if (region) *hint = region - table->regions.items;
+  return region;
+}
+
 static inline Window global_window(const Warp *warp, uint64_t address) {
-  const Region *region = region_below(&machine_of(warp)->executor->memory, address);
+  const Region *region = find_global_region(warp, address);
   if (!region) return (Window){0};
   return (Window){"an allocation", region->start, region->size, host_bytes(region->start), 0, region->read_only};
 }
 
 // Finds the window that holds the address if any does, and otherwise the one that it was likely meant for.
-static void find_window(Warp *warp, Space space, int lane, uint64_t address, Window *window) {
+static inline void find_window(Warp *warp, Space space, int lane, uint64_t address, Window *window) {
   Machine *machine = machine_of(warp);
   uint64_t generic = to_generic(warp, space, address);
   if (space != SPACE_GLOBAL && is_within(generic, LOCAL_WINDOW))
@@ -214,6 +230,56 @@ void access_lanes(Warp *warp, const Access *access, const uint64_t addresses[WAR
   }
   FOR_LANES(lane, warp->active) bytes[lane] = access_lane(warp, access, lane, addresses[lane]);
   FOR_LANES(lane, ~warp->active) bytes[lane] = bytes[first];
+}
+
+static inline bool is_evenly_spaced(const uint64_t *base, uint64_t mask, LaneMask active, uint64_t step) {
+  uint64_t expected = base[__builtin_ctz(active)], differences = 0;
+  if (active != ALL_LANES) {
+    FOR_INDEPENDENT_LANES(lane) differences |= by_lane(active, lane, base[lane] ^ expected, 0);
+  } else {
+    FOR_INDEPENDENT_LANES(lane) {
+      differences |= base[lane] ^ expected;
+      expected += step;
+    }
+  }
+  return !(differences & mask);
+}
+
+VECTORIZED __attribute__((noinline)) static void check_even_bytes_for_races(Warp *warp, const Access *access,
+                                                                            EvenBytes even) {
+  uint8_t *bytes[WARP_SIZE];
+  FOR_INDEPENDENT_LANES(lane) bytes[lane] = even.first + lane * even.step;
+  check_lanes_for_races(warp, access, bytes);
+}
+
+// With some lanes inactive, only equal addresses count as even.
+VECTORIZED __attribute__((flatten)) EvenBytes access_evenly(Warp *warp, const Access *access,
+                                                            const PtxOperand *operand) {
+  enum { LONGEST_STEP = 1 << 20 };
+  const uint64_t *base = read_row(warp, operand);
+  uint64_t mask = address_mask(operand), step = warp->active == ALL_LANES ? (base[1] - base[0]) & mask : 0;
+  if (step > LONGEST_STEP || !is_evenly_spaced(base, mask, warp->active, step)) return (EvenBytes){0};
+
+  int first = __builtin_ctz(warp->active);
+  uint64_t address = (base[first] + operand->offset) & mask, span = (WARP_SIZE - 1) * step + access->size;
+  Window window;
+  find_window(warp, access->space, first, address, &window);
+  uint64_t offset = address - window.start;
+  if (span > window.size || offset > window.size - span || span - 1 > mask - address ||
+      (address | step) & (alignment_of(access) - 1) || (access->writes && window.read_only) ||
+      window.bytes == warp->state->alloca_memory.bytes)
+    return (EvenBytes){0};
+
+  count_change(warp, access, &window);
+  EvenBytes even = {window.bytes + offset, step + window.lane_stride};
+  if (!access->untracked && is_shared_memory(warp, window.bytes)) check_even_bytes_for_races(warp, access, even);
+  return even;
+}
+
+ReadableRange readable_around(const Warp *warp, const Access *access, uint64_t global_address) {
+  const Region *region = find_global_region(warp, global_address);
+  if (!region || region->size < access->size) return (ReadableRange){0};
+  return (ReadableRange){region->start, region->size - access->size + 1};
 }
 
 void synchronize_lanes(Warp *warp, LaneMask lanes) { race_synchronize(races_of(warp), threads_of(warp, lanes)); }

@@ -22,6 +22,23 @@ uint8_t *access_lane(Warp *, const Access *, int lane, uint64_t address);
 // The same for each active lane, and faster. The other lanes get bytes that are safe to read, and mean nothing.
 void access_lanes(Warp *, const Access *, const uint64_t addresses[WARP_SIZE], uint8_t *bytes[WARP_SIZE]);
 
+// Two short cuts. Where one does not apply it reports nothing, and leaves the access to the functions above.
+//
+// A warp's addresses are usually equal or evenly spaced, and then only the two ends need a check. Each lane's bytes
+// are at `first + lane * step`, and an inactive lane's are safe to read.
+typedef struct {
+  uint8_t *first; // NULL if the short cut does not apply
+  size_t step;
+} EvenBytes;
+EvenBytes access_evenly(Warp *, const Access *, const PtxOperand *address);
+
+// Scattered reads usually stay in one allocation. An aligned read at one of the `count` addresses from `start` needs
+// no further check.
+typedef struct {
+  uint64_t start, count;
+} ReadableRange;
+ReadableRange readable_around(const Warp *, const Access *, uint64_t global_address);
+
 // The space that a generic address points into: global, shared, cluster (another block's) or local.
 Space space_of_generic(const Warp *, uint64_t address);
 

@@ -37,6 +37,7 @@ static void place_block(Machine *machine, Cluster *cluster, unsigned rank, Warp 
     warps[i] = (Warp){.target = machine->module->target,
                       .index = i,
                       .instruction = machine->kernel->instructions,
+                      .machine = machine,
                       .block = block,
                       .state = arena_allocate(&cluster->arena, sizeof(WarpState))};
 }

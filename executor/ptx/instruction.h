@@ -17,8 +17,6 @@ typedef uint32_t LaneMask;
 typedef uint64_t Row[WARP_SIZE];
 #define ALL_LANES UINT32_MAX
 
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
-
 #define FOR_ALL_LANES(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
 // For a loop in which no lane reads what another writes. GCC vectorises a loop over rows only when told so, and the
 // few vectors of a row then stay in the host's registers if it is unrolled.
@@ -72,6 +70,7 @@ typedef struct Warp {
   Target target;
   unsigned index;                        // within the block
   const struct Instruction *instruction; // the one running
+  struct Machine *machine;
   struct Block *block;
   struct WarpState *state;
 } Warp;
@@ -146,10 +145,3 @@ static inline void write_predicate(Warp *warp, const PtxOperand *operand, LaneMa
   uint64_t *mask = register_row(warp, operand);
   *mask = (*mask & ~warp->active) | (value & warp->active);
 }
-
-// Put this before a hot handler to build it for wider host vectors too. The loader picks the best that it can run.
-#if defined(__x86_64__) && !defined(__clang__)
-#define VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define VECTORIZED
-#endif

@@ -140,6 +140,8 @@ typedef struct Machine {
   unsigned addressed_rank; // the block that their address rows point into
   uint32_t shared_bytes, dynamic_shared_bytes, shared_stride;
 
+  uint32_t region_hints[64]; // by line: the index of the region that an access there last fell in
+
   VECTOR(Cluster *) resident;
   uint64_t started_clusters;
   size_t working_bytes;
@@ -155,7 +157,7 @@ static inline uint64_t volume(Dim3 size) { return (uint64_t)size.x * size.y * si
 static inline Dim3 unflatten(uint64_t index, Dim3 size) {
   return (Dim3){index % size.x, index / size.x % size.y, index / size.x / size.y};
 }
-static inline Machine *machine_of(const Warp *warp) { return warp->block->machine; }
+static inline Machine *machine_of(const Warp *warp) { return warp->machine; }
 // For each loop iteration and call. With no step_limit, the count wraps around and never ends.
 static inline void count_step(Warp *warp) {
   if (!--machine_of(warp)->steps_left) warp_unresolved(warp, "the launch has reached its step limit");

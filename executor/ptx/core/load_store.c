@@ -1,5 +1,6 @@
 // ld, ldu and st. There are no caches here, so hints are checked for their spelling and then have no effect.
 #include "executor/ptx/core/core.h"
+#include "executor/ptx/core/movers.h"
 #include "executor/ptx/parse/decoder.h"
 
 enum { MAX_TRANSFER_BYTES = 32 };
@@ -12,28 +13,8 @@ typedef struct {
   bool is_wide;
   bool has_unused_tail;      // which `access` leaves out
   int64_t misaligned_offset; // within a call's parameter; otherwise 0
-  void (*gather)(uint64_t *restrict values, uint8_t *const *restrict bytes, size_t offset);
-  void (*scatter)(uint8_t *const *bytes, size_t offset, const uint64_t *values, LaneMask);
+  const Movers *movers;
 } Transfer;
-
-#define DEFINE_GATHER(type) \
-  static void gather_##type(uint64_t *restrict values, uint8_t *const *restrict bytes, size_t offset) { \
-    _Pragma("GCC unroll 8") FOR_ALL_LANES(lane) { \
-      type value; \
-      memcpy(&value, bytes[lane] + offset, sizeof value); \
-      values[lane] = (uint64_t)(int64_t)value; \
-    } \
-  }
-#define DEFINE_MOVERS(bits) \
-  DEFINE_GATHER(int##bits##_t) \
-  DEFINE_GATHER(uint##bits##_t) \
-  static void scatter_##bits(uint8_t *const *bytes, size_t offset, const uint64_t *values, LaneMask lanes) { \
-    FOR_LANES(lane, lanes) memcpy(bytes[lane] + offset, &values[lane], bits / 8); \
-  }
-DEFINE_MOVERS(8)
-DEFINE_MOVERS(16)
-DEFINE_MOVERS(32)
-DEFINE_MOVERS(64)
 
 static PtxOperand element_operand(const Transfer *transfer, const PtxOperand *operands, unsigned element) {
   if (!transfer->is_wide) return operands[element];
@@ -54,12 +35,31 @@ static void run_load(Warp *warp, const Instruction *instruction) {
   if (transfer->has_unused_tail) pad_loads(transfer->access.size, bytes, padded);
   for (unsigned i = 0; i < transfer->element_count; i++) {
     PtxOperand destination = element_operand(transfer, instruction->operands, i);
-    transfer->gather(values, bytes, i * transfer->element_bytes);
+    transfer->movers->gather(values, bytes, i * transfer->element_bytes);
     write_row(warp, &destination, values);
   }
   if (!transfer->access.strong) return;
   note_polling(warp);
   FOR_LANES(lane, warp->active) order_access(warp, lane, bytes[lane], transfer->ordering, true, false);
+}
+
+static inline bool load_evenly(Warp *warp, const Instruction *instruction) {
+  const Transfer *transfer = instruction->details;
+  EvenBytes even = access_evenly(warp, &transfer->access, &instruction->operands[transfer->element_count]);
+  for (unsigned i = 0; even.first && i < transfer->element_count; i++)
+    transfer->movers->read_evenly(warp, &instruction->operands[i], even.first + i * transfer->element_bytes, even.step);
+  return even.first;
+}
+
+static void run_plain_load(Warp *warp, const Instruction *instruction) {
+  if (!load_evenly(warp, instruction)) run_load(warp, instruction);
+}
+
+// Of one element.
+static void run_plain_global_load(Warp *warp, const Instruction *instruction) {
+  const Transfer *transfer = instruction->details;
+  if (warp->active != ALL_LANES || !load_evenly(warp, instruction))
+    transfer->movers->load_global(warp, &transfer->access, instruction->operands);
 }
 
 // One lane at a time, since race detection and spinning threads need to know whether each write changes anything.
@@ -72,7 +72,7 @@ static void store_watched(Warp *warp, const Instruction *instruction, uint8_t *c
       if (is_sink(source)) continue;
       const uint64_t *values = read_row(warp, &source);
       changes |= memcmp(bytes[lane] + i * transfer->element_bytes, &values[lane], transfer->element_bytes) != 0;
-      transfer->scatter(bytes, i * transfer->element_bytes, values, lane_bit[lane]);
+      transfer->movers->scatter(bytes, i * transfer->element_bytes, values, lane_bit[lane]);
     }
     machine_of(warp)->changes += changes;
     check_for_race(warp, &transfer->access, lane_bit[lane], bytes[lane], !changes);
@@ -99,8 +99,20 @@ static void run_store(Warp *warp, const Instruction *instruction) {
   }
   for (unsigned i = 0; i < transfer->element_count; i++) {
     PtxOperand source = element_operand(transfer, instruction->operands + 1, i);
-    if (!is_sink(source)) transfer->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
+    if (!is_sink(source)) transfer->movers->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
   }
+}
+
+static void run_plain_store(Warp *warp, const Instruction *instruction) {
+  const Transfer *transfer = instruction->details;
+  EvenBytes even = access_evenly(warp, &transfer->access, &instruction->operands[0]);
+  if (!even.first || is_shared_memory(warp, even.first)) {
+    run_store(warp, instruction);
+    return;
+  }
+  for (unsigned i = 0; i < transfer->element_count; i++)
+    transfer->movers->write_evenly(even.first + i * transfer->element_bytes, even.step,
+                                   read_row(warp, &instruction->operands[1 + i]), warp->active);
 }
 
 static void run_misaligned(Warp *warp, const Instruction *instruction) {
@@ -113,16 +125,6 @@ unsigned take_vector_length(Decoder *decoder) { return 1U << (1 + take_choice(de
 
 void take_cache_policy(Decoder *decoder) {
   if (take_modifier(decoder, "L2::cache_hint") && operands_left(decoder)) take_source(decoder, PTX_B64);
-}
-
-static void choose_movers(Transfer *transfer, bool is_signed) {
-#define MOVERS(bits) {{gather_uint##bits##_t, gather_int##bits##_t}, scatter_##bits}
-  static const struct {
-    void (*gather[2])(uint64_t *restrict, uint8_t *const *restrict, size_t);
-    void (*scatter)(uint8_t *const *, size_t, const uint64_t *, LaneMask);
-  } movers[] = {MOVERS(8), MOVERS(16), MOVERS(32), MOVERS(64)};
-  transfer->gather = movers[__builtin_ctz(transfer->element_bytes)].gather[is_signed];
-  transfer->scatter = movers[__builtin_ctz(transfer->element_bytes)].scatter;
 }
 
 // ptxas turns a call's parameters into registers, so where one lies does not matter. The offset within it must still
@@ -157,7 +159,7 @@ static Transfer *take_transfer(Decoder *decoder, bool writes) {
   transfer->element_count = transfer->is_wide ? 2 : count;
   transfer->element_bytes = transfer->is_wide ? 8 : ptx_type_bits(type) / 8;
   if (transfer->access.size > (transfer->is_wide ? 16 : MAX_TRANSFER_BYTES)) reject(decoder);
-  choose_movers(transfer, ptx_type_is_signed(type));
+  transfer->movers = movers_for(transfer->element_bytes, ptx_type_is_signed(type));
 
   if (!writes) take_destination_vector(decoder, type, count);
   if (transfer->access.space == SPACE_PARAM) check_parameter_offset(transfer, peek_term(decoder));
@@ -180,16 +182,27 @@ static void leave_out_unused_tail(Transfer *transfer, uint32_t used_bytes) {
   access->size = used_size;
 }
 
+// It orders nothing, and moves each of its elements whole to or from a row of its own.
+static bool is_plain(const Transfer *transfer) {
+  return !transfer->access.strong && !transfer->is_wide && !transfer->has_unused_tail &&
+         transfer->access.size < MAX_TRANSFER_BYTES;
+}
+
 static Handler *decode_load(Decoder *decoder) {
   Transfer *transfer = take_transfer(decoder, false);
   leave_out_unused_tail(transfer, decoder->state->parser->used_bytes);
   if (transfer->access.space == SPACE_GLOBAL) take_modifier(decoder, "nc");
   take_choice(decoder, "L2::64B|L2::128B|L2::256B", 0);
-  return transfer->misaligned_offset ? run_misaligned : run_load;
+  if (transfer->misaligned_offset) return run_misaligned;
+  if (!is_plain(transfer)) return run_load;
+  bool is_one_global = transfer->access.space == SPACE_GLOBAL && transfer->element_count == 1;
+  return is_one_global && decoder->state->operands[1].bits == 64 ? run_plain_global_load : run_plain_load;
 }
 
 static Handler *decode_store(Decoder *decoder) {
-  return take_transfer(decoder, true)->misaligned_offset ? run_misaligned : run_store;
+  const Transfer *transfer = take_transfer(decoder, true);
+  if (transfer->misaligned_offset) return run_misaligned;
+  return is_plain(transfer) && transfer->access.space != SPACE_SHARED ? run_plain_store : run_store;
 }
 
 const Opcode load_store_opcodes[] = {
