@@ -39,6 +39,26 @@ static size_t frame_size(const Function *function) {
   return sizeof(Frame) + ROW_ALIGNMENT + function->row_count * sizeof(Row);
 }
 
+// The kernel's frames pass from one block to the next. Otherwise malloc() keeps returning their pages to the system.
+static Frame *allocate_frame(Machine *machine, const Function *function) {
+  if (function == machine->kernel && machine->spare_frames.count)
+    return machine->spare_frames.items[--machine->spare_frames.count];
+  return reallocate(NULL, 1, frame_size(function));
+}
+
+static void release_frame(Machine *machine, Frame *frame) {
+  machine->working_bytes -= frame_size(frame->function);
+  if (frame->function == machine->kernel)
+    PUSH(machine->spare_frames, frame);
+  else
+    free(frame);
+}
+
+void free_spare_frames(Machine *machine) {
+  for (size_t i = 0; i < machine->spare_frames.count; i++) free(machine->spare_frames.items[i]);
+  free(machine->spare_frames.items);
+}
+
 static Frame *new_frame(Warp *warp, Frame *caller, const Instruction *call, const Function *function) {
   uint32_t local_start = align_up(caller ? caller->local_end : LOCAL_START, function->frame_alignment);
   uint32_t local_end = local_start + function->frame_bytes;
@@ -49,7 +69,7 @@ static Frame *new_frame(Warp *warp, Frame *caller, const Instruction *call, cons
   grow_lane_memory(warp, &warp->state->stack, local_end - LOCAL_START);
   reserve_working_bytes(warp, frame_size(function));
 
-  Frame *frame = reallocate(NULL, 1, frame_size(function));
+  Frame *frame = allocate_frame(machine_of(warp), function);
   *frame = (Frame){.function = function,
                    .call = call,
                    .caller = caller,
@@ -87,8 +107,7 @@ void leave_frame(Warp *warp, Frame *frame, LaneMask lanes) {
   Frame **link = siblings_of(warp, frame->caller);
   while (*link != frame) link = &(*link)->sibling;
   *link = frame->sibling;
-  machine_of(warp)->working_bytes -= frame_size(frame->function);
-  free(frame);
+  release_frame(machine_of(warp), frame);
 }
 
 void free_frames(Warp *warp) {

@@ -148,7 +148,7 @@ static uint64_t hash_warp(uint64_t hash, const WarpState *state) {
     uintptr_t place[] = {path->lanes, (uintptr_t)path->next};
     hash = hash_bytes(hash, place, sizeof place);
     for (const Frame *frame = path->frame; frame; frame = frame->caller)
-      hash = hash_bytes(hash, frame->registers, frame->function->row_count * sizeof(Row));
+      hash = hash_bytes(hash, frame->registers, frame->function->first_temporary_row * sizeof(Row));
   }
   hash = hash_bytes(hash, state->stack.bytes, (size_t)state->stack.stride * WARP_SIZE);
   return hash_bytes(hash, state->alloca_memory.bytes, (size_t)state->alloca_memory.stride * WARP_SIZE);

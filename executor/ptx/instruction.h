@@ -44,11 +44,13 @@ typedef struct {
 
 // Laid out so that read_row() needs no branch. A 128-bit operand also has the next row.
 typedef struct {
-  uintptr_t place;      // the offset of a register's row in its frame, or the address of an immediate's
-  int64_t offset;       // of an address
-  int32_t is_immediate; // all ones, or 0
-  uint8_t bits;         // a register's declared width: 1 for a predicate, 64 for an immediate
-  bool negated;         // !p, or a video instruction's -a
+  uintptr_t place;     // the offset of a register's row in its frame, or the address of an immediate's
+  int64_t offset;      // of an address
+  int8_t is_immediate; // all ones, or 0
+  int8_t is_temporary; // likewise. Its inactive lanes may be written too: see parse/temporaries.c
+  uint8_t bits;        // a register's declared width: 1 for a predicate, 64 for an immediate
+  bool negated;        // !p, or a video instruction's -a
+  bool is_destination;
 } PtxOperand;
 
 // An instruction's operands can be indexed up to this count even where it has fewer. The rest mean nothing.
@@ -98,7 +100,7 @@ struct Instruction {
   Convergence convergence;
   uint32_t rank; // its place in the order in which diverged lanes are run
   // The next instruction's rank, if the same lanes can run it with no look at a guard, a target or convergence.
-  // Otherwise UINT32_MAX.
+  // Otherwise UINT32_MAX. It is 0 where no other path can be waiting.
   uint32_t straight_on_rank;
   uint32_t line;
   const char *mnemonic;
@@ -127,8 +129,9 @@ void write_row(Warp *, const PtxOperand *, const uint64_t *values);
 // It writes as it goes, so of a register the expression may read only that lane.
 #define WRITE_LANES(warp, operand, lane, ...) \
   do { \
-    uint64_t *row_ = register_row(warp, operand); \
-    LaneMask active_ = (warp)->active; \
+    const PtxOperand *destination_ = (operand); \
+    uint64_t *row_ = register_row(warp, destination_); \
+    LaneMask active_ = (warp)->active | (LaneMask)destination_->is_temporary; \
     if (active_ == ALL_LANES) { \
       FOR_INDEPENDENT_LANES(lane) row_[lane] = (__VA_ARGS__); \
     } else { \

@@ -123,6 +123,7 @@ ExecStatus launch_kernel(PtxExecutor *executor, PtxModule *module, Function *ker
   for (size_t i = 0; i < COUNT_OF(steps) && status == EXEC_OK; i++) status = steps[i](&machine, launch);
   if (status == EXEC_OK) status = run_until_failure(&machine);
   free_resident_clusters(&machine);
+  free_spare_frames(&machine);
   remove_region(&executor->memory, (uintptr_t)machine.parameters);
   free(machine.parameters);
   free(machine.shared_variables.items);

@@ -143,6 +143,7 @@ typedef struct Machine {
   uint32_t region_hints[64]; // by line: the index of the region that an access there last fell in
 
   VECTOR(Cluster *) resident;
+  VECTOR(Frame *) spare_frames;
   uint64_t started_clusters;
   size_t working_bytes;
   uint64_t changes; // counts writes that other threads could see
@@ -194,6 +195,7 @@ void grow_lane_memory(Warp *, LaneMemory *, uint32_t bytes_for_each_lane);
 Frame *enter_frame(Warp *, Frame *caller, const Instruction *call, const Function *, LaneMask);
 void leave_frame(Warp *, Frame *, LaneMask);
 void free_frames(Warp *);
+void free_spare_frames(Machine *);
 static inline uint8_t *local_bytes(const Warp *warp, unsigned lane, uint32_t address) {
   return warp->state->stack.bytes + (size_t)lane * warp->state->stack.stride + (address - LOCAL_START);
 }

@@ -96,6 +96,7 @@ typedef struct Function {
   Instruction *instructions;
   uint32_t instruction_count;
   uint32_t row_count, frame_bytes, frame_alignment;
+  uint32_t first_temporary_row; // from here on, rows hold nothing whenever a path stops
 } Function;
 
 typedef struct {

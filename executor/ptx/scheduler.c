@@ -23,8 +23,8 @@ static Position in_caller(Position position) {
   return (Position){frame->caller, frame->call->rank, frame->function->symbol->place};
 }
 
-static inline bool is_behind(Position a, Position b) {
-  while (RARELY(a.frame != b.frame)) {
+__attribute__((noinline)) static bool is_behind(Position a, Position b) {
+  while (a.frame != b.frame) {
     if (a.frame->depth > b.frame->depth)
       a = in_caller(a);
     else
@@ -36,11 +36,15 @@ static inline bool is_behind(Position a, Position b) {
 static inline void add_ready(WarpState *state, LaneMask lanes, Frame *frame, const Instruction *next) {
   Path *end = state->ready + state->ready_count, *place = end;
   for (; place > state->ready; place--) {
-    if (place[-1].next == next && place[-1].frame == frame) {
-      place[-1].lanes |= lanes;
+    Path *other = place - 1;
+    if (RARELY(other->frame != frame)) {
+      if (!is_behind(position_of(other), (Position){frame, next->rank, 0})) break;
+    } else if (other->next == next) {
+      other->lanes |= lanes;
       return;
+    } else if (other->next->rank > next->rank) {
+      break;
     }
-    if (!is_behind(position_of(&place[-1]), (Position){frame, next->rank, 0})) break;
   }
   for (; RARELY(end > place); end--) end[0] = end[-1];
   *place = (Path){lanes, PATH_READY, frame, next, NULL};

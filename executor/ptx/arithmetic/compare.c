@@ -92,7 +92,7 @@ static void run_setp(Warp *warp, const Instruction *instruction) {
     LaneMask lanes = 0; \
     FOR_INDEPENDENT_LANES(lane) { \
       uint64_t a = a_row[lane], b = b_row[lane]; \
-      lanes |= lane_if(lane, holds); \
+      lanes |= (holds) ? lane_bit[lane] : 0; \
     } \
     write_predicate(warp, &instruction->operands[0], lanes ^ how->inversion); \
   }

@@ -19,13 +19,18 @@ static inline const uint64_t *source_row(const Warp *warp, const Instruction *in
   const uint64_t *a = source_row(warp, instruction, 1), *b = source_row(warp, instruction, 2), \
                  *c = source_row(warp, instruction, 3), *d = source_row(warp, instruction, 4)
 
-// For common instructions: all lanes are computed, so that the loop vectorises.
+// For common instructions: all lanes are computed, so that the loop vectorises. `b` is often an immediate, and a loop
+// of its own then spares the loads of that row.
 #define VECTOR_HANDLER(name, Details, ...) \
   LANE_FUNCTION(name##_in_lane, Details, __VA_ARGS__) \
   VECTORIZED __attribute__((flatten)) static void name(Warp *warp, const Instruction *instruction) { \
     const Details how = *(const Details *)instruction->details; /* a copy, which no write to a row can change */ \
     SOURCE_ROWS(warp, instruction); \
-    WRITE_LANES(warp, &instruction->operands[0], lane, name##_in_lane(&how, a[lane], b[lane], c[lane], d[lane])); \
+    const uint64_t first_b = b[0]; \
+    if (instruction->operands[2].is_immediate) \
+      WRITE_LANES(warp, instruction->operands, lane, name##_in_lane(&how, a[lane], first_b, c[lane], d[lane])); \
+    else \
+      WRITE_LANES(warp, instruction->operands, lane, name##_in_lane(&how, a[lane], b[lane], c[lane], d[lane])); \
   }
 
 // For the rest: only the active lanes are.

@@ -92,6 +92,36 @@ VECTOR_HANDLER(run_shf_right_wrap, IntegerType, funnel(a, b) >> (c & 31))
 SCALAR_HANDLER(run_shf_left_clamp, IntegerType, funnel(a, b) << at_most(c, 32) >> 32)
 SCALAR_HANDLER(run_shf_right_clamp, IntegerType, funnel(a, b) >> at_most(c, 32))
 
+// Nearly all shifts are by a small literal, and then need none of the care above.
+typedef struct {
+  uint64_t mask;
+  unsigned count, unused_bits;
+} FixedShift;
+
+VECTOR_HANDLER(run_fixed_shl, FixedShift, a << how->count)
+VECTOR_HANDLER(run_fixed_shr, FixedShift, (a & how->mask) >> how->count)
+VECTOR_HANDLER(run_fixed_shr_signed, FixedShift, (int64_t)(a << how->unused_bits) >> (how->unused_bits + how->count))
+
+// Returns whether the type is signed.
+static bool take_fixed_shift(Decoder *decoder, PtxTypeSet types) {
+  PtxType name = take_type(decoder, types);
+  IntegerType type = integer_type(name);
+  take_operands(decoder, name, 1);
+  uint64_t count = take_integer(decoder);
+  if (count >= type.bits) reject(decoder);
+  *(FixedShift *)new_details(decoder, sizeof(FixedShift)) = (FixedShift){type.mask, count, 64 - type.bits};
+  return type.sign;
+}
+
+static Handler *decode_fixed_shl(Decoder *decoder) {
+  take_fixed_shift(decoder, BIT_TYPES);
+  return run_fixed_shl;
+}
+
+static Handler *decode_fixed_shr(Decoder *decoder) {
+  return take_fixed_shift(decoder, BIT_TYPES | INTEGER_TYPES) ? run_fixed_shr_signed : run_fixed_shr;
+}
+
 const Opcode logic_opcodes[] = {
     INTEGER_FORM("and", BIT_TYPES, 2, run_and, NULL),
     INTEGER_FORM("or", BIT_TYPES, 2, run_or, NULL),
@@ -103,6 +133,8 @@ const Opcode logic_opcodes[] = {
     {"xor", decode_predicate_logic, &(const BooleanOperator){BOOLEAN_XOR}},
     {"not", decode_predicate_not, NULL},
     {"lop3", decode_lop3, NULL},
+    {"shl", decode_fixed_shl, NULL},
+    {"shr", decode_fixed_shr, NULL},
     INTEGER_FORM("shl", BIT_TYPES, 2, run_shl, NULL),
     INTEGER_FORM("shr", BIT_TYPES | INTEGER_TYPES, 2, run_shr, NULL),
     INTEGER_FORM("shf", TYPES(PTX_B32), 3, run_shf_left_wrap, "l", "wrap"),

@@ -99,7 +99,8 @@ static void run_store(Warp *warp, const Instruction *instruction) {
   }
   for (unsigned i = 0; i < transfer->element_count; i++) {
     PtxOperand source = element_operand(transfer, instruction->operands + 1, i);
-    if (!is_sink(source)) transfer->movers->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
+    if (!is_sink(source))
+      transfer->movers->scatter(bytes, i * transfer->element_bytes, read_row(warp, &source), warp->active);
   }
 }
 

@@ -51,7 +51,8 @@ FOR_ANY_WIDTH void load_global(Width width, Warp *warp, const Access *access, co
   FOR_LANES(lane, warp->active) {
     uint64_t address = bases[lane] + offset;
     bool needs_check = address - range.start >= range.count || address % width.bytes;
-    row[lane] = read_element(width, RARELY(needs_check) ? access_lane(warp, access, lane, address) : host_bytes(address));
+    row[lane] =
+        read_element(width, RARELY(needs_check) ? access_lane(warp, access, lane, address) : host_bytes(address));
   }
 }
 

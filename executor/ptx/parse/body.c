@@ -145,6 +145,7 @@ static void resolve_branch(BodyParser *parser, const LabelUse *use) {
   for (uint32_t i = 0; i < branch->count; i++) {
     const Label *target = use->indexed ? find_label(parser, label->targets[i], label->scope, false) : label;
     branch->targets[i] = &instructions[target->instruction];
+    parser->flows.items[target->instruction].is_target = true;
   }
   if (!use->indexed) instructions[use->instruction].target = branch->targets[0];
 }
@@ -171,11 +172,13 @@ static void decode_body(BodyParser *parser) {
   declare_parameters(parser, function->results);
   declare_parameters(parser, function->parameters);
   start_lexer(&parser->lexer, function->body, function->body_line);
+  uint32_t first_row_of_body = function->row_count;
   parse_body(parser);
   keep_instructions(parser);
   if (parser->labels.count) qsort(parser->labels.items, parser->labels.count, sizeof(Label), compare_labels);
   for (size_t i = 0; i < parser->label_uses.count; i++) resolve_branch(parser, &parser->label_uses.items[i]);
   rank_instructions(function->instructions, parser->flows.items, function->instruction_count);
+  share_temporary_rows(function, parser->flows.items, first_row_of_body);
 }
 
 void decode_function(PtxModule *module, Function *function) {

@@ -1,5 +1,6 @@
 // Decoding one function. body.c reads statements and keeps the scopes, statement.c reads an instruction as it is
-// written, decode.c matches it against the opcode tables, and order.c ranks the result for the scheduler.
+// written, decode.c matches it against the opcode tables, order.c ranks the result for the scheduler, and
+// temporaries.c lets short-lived registers share rows.
 #pragma once
 
 #include "executor/ptx/parse/declaration.h"
@@ -64,6 +65,8 @@ typedef struct {
 typedef struct {
   const Branch *branch; // or NULL
   bool continues;       // control can reach the next instruction
+  bool is_target;       // of a branch
+  bool is_lanewise;     // see opcodes.h
 } Flow;
 
 typedef struct {
@@ -93,3 +96,5 @@ PtxOperand parse_guard(BodyParser *);
 void decode_statement(BodyParser *, Instruction instruction);
 
 void rank_instructions(Instruction *, const Flow *, uint32_t count);
+// After ranking. The rows before `first_row_of_body` are those of every frame, and the parameters.
+void share_temporary_rows(Function *, const Flow *, uint32_t first_row_of_body);

@@ -16,14 +16,14 @@ void *new_details(Decoder *decoder, size_t size) {
 
 void end_flow(Decoder *decoder) { decoder->state->flow.continues = decoder->instruction->guarded; }
 
-static bool try_opcode(BodyParser *parser, const Opcode *opcode, Instruction instruction) {
+static bool try_opcode(BodyParser *parser, const Opcode *opcode, bool is_lanewise, Instruction instruction) {
   size_t instruction_count = parser->instructions.count, label_use_count = parser->label_uses.count;
   uint32_t row_count = parser->function->row_count;
   DecoderState state; // its operands are many, and need no clearing
   memset(&state, 0, offsetof(DecoderState, operands));
   state.parser = parser;
   state.statement = &parser->statement;
-  state.flow.continues = true;
+  state.flow = (Flow){.continues = true, .is_lanewise = is_lanewise};
   Decoder decoder = {&instruction, opcode->data, parser->module->target, &state};
   instruction.run = opcode->decode(&decoder);
 
@@ -74,9 +74,10 @@ static const char *describe_unknown_name(const BodyParser *parser) {
 void decode_statement(BodyParser *parser, Instruction instruction) {
   Text name = parser->statement.opcode;
   instruction.mnemonic = spell_mnemonic(&parser->module->arena, &parser->statement);
-  for (const Opcode *const *table = opcode_tables; *table; table++)
-    for (const Opcode *opcode = *table; opcode->name; opcode++)
-      if (opcode->name[0] == name.start[0] && text_is(name, opcode->name) && try_opcode(parser, opcode, instruction))
+  for (const OpcodeTable *table = opcode_tables; table->opcodes; table++)
+    for (const Opcode *opcode = table->opcodes; opcode->name; opcode++)
+      if (opcode->name[0] == name.start[0] && text_is(name, opcode->name) &&
+          try_opcode(parser, opcode, table->is_lanewise, instruction))
         return;
   instruction.run = run_unknown;
   instruction.details = describe_unknown_name(parser);

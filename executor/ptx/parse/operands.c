@@ -66,7 +66,7 @@ static PtxOperand compute(Decoder *decoder, Handler *run, const void *details, P
                         .operand_count = COUNT_OF(operands),
                         .details = details,
                         .line = decoder->instruction->line};
-  emit_instruction(parser, hidden, (Flow){.continues = true});
+  emit_instruction(parser, hidden, (Flow){.continues = true, .is_lanewise = true});
   return operands[0];
 }
 
@@ -136,6 +136,7 @@ PtxOperand append_destination(Decoder *decoder, const Term *term, PtxType type) 
   if (term && term->kind == TERM_REGISTER) operand = register_operand(decoder, term, type);
   if (term && ((term->kind != TERM_REGISTER && term->kind != TERM_SINK) || operand.negated || term->offset))
     reject(decoder);
+  operand.is_destination = true;
   return append(decoder, operand);
 }
 
