@@ -16,8 +16,8 @@ int64_t random_between(Random *random, int64_t lowest, int64_t highest) {
 
 uint64_t random_float(Random *random, Type type, int lowest_exponent, int highest_exponent) {
   uint64_t bits = random_bits(random);
-  double significand = 1 + ldexp((double)(bits >> 12), -52);
-  double value = ldexp(significand, (int)random_between(random, lowest_exponent, highest_exponent));
+  double significand = 1 + times_power_of_two((double)(bits >> 12), -52);
+  double value = times_power_of_two(significand, (int)random_between(random, lowest_exponent, highest_exponent));
   return round_to_float(type, bits & 1 ? -value : value, ROUND_rz);
 }
 

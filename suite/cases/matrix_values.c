@@ -63,7 +63,7 @@ static double exact_float(const Element *element) {
   const int exponents[] = {a_exponent, b_exponent, a_exponent + b_exponent + sum_bits};
 
   double magnitude = (double)random_between(element->random, 1, (INT64_C(1) << bits[element->matrix]) - 1);
-  double value = ldexp(magnitude, exponents[element->matrix] - bits[element->matrix]);
+  double value = times_power_of_two(magnitude, exponents[element->matrix] - bits[element->matrix]);
   value = number_value(element->type, round_to_float(element->type, value, ROUND_rz));
   return random_below(element->random, 2) ? -value : value;
 }

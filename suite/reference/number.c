@@ -8,10 +8,22 @@ const TypeInfo type_info[TYPE_COUNT] = {NUMBER_TYPES(TYPE_ROW)};
 
 size_t storage_bytes(Type type, size_t count) { return (count * type_info[type].bits + 7) / 8; }
 
+// A copy of each fixed size is one host instruction, where a copy of any size is a call.
+static inline void copy_element(Type type, void *to, const void *from) {
+  if (type_info[type].bits == 32)
+    memcpy(to, from, 4);
+  else if (type_info[type].bits == 64)
+    memcpy(to, from, 8);
+  else if (type_info[type].bits == 16)
+    memcpy(to, from, 2);
+  else
+    memcpy(to, from, 1);
+}
+
 uint64_t load_element(Type type, const void *array, size_t index) {
   size_t bit = index * type_info[type].bits;
   uint64_t bits = 0;
-  memcpy(&bits, (const uint8_t *)array + bit / 8, storage_bytes(type, 1));
+  copy_element(type, &bits, (const uint8_t *)array + bit / 8);
   return bits >> bit % 8 & type_mask(type);
 }
 
@@ -20,7 +32,7 @@ void store_element(Type type, void *array, size_t index, uint64_t bits) {
   uint8_t *first = (uint8_t *)array + bit / 8;
   uint64_t mask = type_mask(type) << bit % 8;
   uint64_t merged = (*first & ~mask) | (bits << bit % 8 & mask);
-  memcpy(first, &merged, storage_bytes(type, 1));
+  copy_element(type, first, &merged);
 }
 
 int64_t integer_value(Type type, uint64_t bits) {
@@ -49,7 +61,7 @@ static double magnitude_value(const TypeInfo *info, uint64_t magnitude) {
   int binades = (int)(magnitude >> info->fraction_bits);
   if (binades > 0) binades--; // subnormals share the exponent of the first normal binade
   uint64_t significand = magnitude - ((uint64_t)binades << info->fraction_bits);
-  return ldexp((double)significand, minimum_exponent(info) + binades - info->fraction_bits);
+  return times_power_of_two((double)(int64_t)significand, minimum_exponent(info) + binades - info->fraction_bits);
 }
 
 double number_value(Type type, uint64_t bits) {
@@ -63,7 +75,9 @@ double number_value(Type type, uint64_t bits) {
 }
 
 static int binade_exponent(const TypeInfo *info, double value) {
-  int exponent = value == 0 ? minimum_exponent(info) : ilogb(value);
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  int exponent = (int)(bits >> 52 & 0x7ff) - 1023; // for zero and subnormal doubles, below every type's minimum
   return exponent < minimum_exponent(info) ? minimum_exponent(info) : exponent;
 }
 
@@ -77,9 +91,10 @@ static uint64_t round_magnitude(const TypeInfo *info, double value, Rounding rou
   if (isinf(value)) return overflow;
 
   int exponent = binade_exponent(info, value);
-  double scaled = ldexp(fabs(value), info->fraction_bits - exponent);
-  uint64_t magnitude = (uint64_t)scaled + ((uint64_t)(exponent - minimum_exponent(info)) << info->fraction_bits);
-  double rest = scaled - floor(scaled);
+  double scaled = times_power_of_two(fabs(value), info->fraction_bits - exponent);
+  int64_t whole = (int64_t)scaled;
+  uint64_t magnitude = whole + ((uint64_t)(exponent - minimum_exponent(info)) << info->fraction_bits);
+  double rest = scaled - (double)whole;
   if (rounds_toward_zero(rounding, signbit(value))) return magnitude > largest ? largest : magnitude;
 
   if (rounding == ROUND_rn)
@@ -104,9 +119,10 @@ uint64_t number_bits(Type type, double value) {
 
 double largest_finite(Type type) { return magnitude_value(&type_info[type], largest_magnitude(&type_info[type])); }
 
-double smallest_normal(Type type) { return ldexp(1, minimum_exponent(&type_info[type])); }
+double smallest_normal(Type type) { return times_power_of_two(1, minimum_exponent(&type_info[type])); }
 
 double unit_in_last_place(Type type, double value) {
   const TypeInfo *info = &type_info[type];
-  return ldexp(1, binade_exponent(info, isfinite(value) ? value : largest_finite(type)) - info->fraction_bits);
+  return times_power_of_two(1, binade_exponent(info, isfinite(value) ? value : largest_finite(type)) -
+                                   info->fraction_bits);
 }

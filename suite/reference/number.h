@@ -2,9 +2,11 @@
 // to 64 bits. Every floating-point type here is a subset of double, which is how values are exchanged.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef enum { KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT } NumberKind;
 
@@ -60,6 +62,15 @@ typedef enum { ROUND_rn, ROUND_rz, ROUND_rm, ROUND_rp, ROUND_rna } Rounding; // 
 
 static inline bool is_float(Type type) { return type_info[type].kind == KIND_FLOAT; }
 static inline uint64_t type_mask(Type type) { return UINT64_MAX >> (64 - type_info[type].bits); }
+
+// As ldexp(), whose calls would take much of the references' time.
+static inline double times_power_of_two(double value, int exponent) {
+  if (exponent < -1022 || exponent > 1023) return ldexp(value, exponent);
+  uint64_t bits = (uint64_t)(exponent + 1023) << 52;
+  double power;
+  memcpy(&power, &bits, sizeof power);
+  return value * power;
+}
 
 size_t storage_bytes(Type, size_t count);
 
