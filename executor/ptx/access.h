@@ -30,7 +30,7 @@ typedef struct {
   uint8_t *first; // NULL if the short cut does not apply
   size_t step;
 } EvenBytes;
-EvenBytes access_evenly(Warp *, const Access *, const PtxOperand *address);
+EvenBytes access_evenly(Warp *, const Access *, const PtxOperand *);
 
 // Scattered reads usually stay in one allocation. An aligned read at one of the `count` addresses from `start` needs
 // no further check.
