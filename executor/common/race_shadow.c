@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-// Tidying a list of reads usually stops at the first record that has to stay, and only this often goes to the end.
+// Tidying a list that many threads add to usually stops at the first record that has to stay, and only this often goes
+// to the end.
 enum { FULL_SWEEP_PERIOD = 61 };
 
 // An access by lanes that all know the same, to one word.
@@ -88,15 +89,18 @@ static inline void remember(const WordAccess *now, uint32_t *list) {
 
 static inline bool check_word(const WordAccess *now, WordHistory *word, Race *race) {
   const RaceAccess *access = now->access;
-  if (!access->redundant && find_conflict(now, word->writes, true, race)) return true;
+  // Thousands of atomics may pile up on one word, and need not be compared with one another.
+  word->has_weak |= now->strength == STRENGTH_WEAK;
+  if (word->has_weak && !access->redundant && find_conflict(now, word->writes, true, race)) return true;
+  bool sweeps = ++now->detector->access_count % FULL_SWEEP_PERIOD == 0;
   if (access->writes) {
-    if (find_conflict(now, word->reads, false, race)) return true;
-    drop_superseded(now, &word->writes, true);
+    if (word->has_weak && find_conflict(now, word->reads, false, race)) return true;
+    drop_superseded(now, &word->writes, sweeps || now->strength == STRENGTH_WEAK);
     // A redundant write may yet prove to be unordered with another one, so it stands in for no read.
-    if (!access->redundant) drop_superseded(now, &word->reads, true);
+    if (!access->redundant) drop_superseded(now, &word->reads, sweeps || now->strength == STRENGTH_WEAK);
     remember(now, &word->writes);
   } else {
-    drop_superseded(now, &word->reads, ++now->detector->access_count % FULL_SWEEP_PERIOD == 0);
+    drop_superseded(now, &word->reads, sweeps);
     remember(now, &word->reads);
   }
   return false;

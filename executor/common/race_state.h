@@ -38,7 +38,8 @@ typedef struct {
 
 typedef struct {
   uint32_t writes, reads;
-  uint32_t era; // the lists count only if this is the detector's
+  uint32_t era;  // the lists count only if this is the detector's
+  bool has_weak; // either list has had a weak access
 } WordHistory;
 
 typedef struct {

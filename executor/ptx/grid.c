@@ -50,9 +50,9 @@ static void start_warp(Machine *machine, Warp *warp) {
   divert(warp, (Path){state->live, PATH_READY, frame, machine->kernel->instructions, NULL});
 }
 
-// With the race detector's three bytes of history for each one.
+// With the race detector's four bytes of history for each one.
 static size_t shared_working_bytes(const Machine *machine) {
-  return (size_t)4 * machine->cluster_blocks * machine->shared_stride;
+  return (size_t)5 * machine->cluster_blocks * machine->shared_stride;
 }
 
 static void start_cluster(Machine *machine) {
