@@ -6,7 +6,7 @@ import shutil
 import pytest
 from harness import run, start, warpcheck
 
-from warpcheck.paths import toolchain_prefix
+from warpcheck.paths import cache_folder, toolchain_prefix
 from warpcheck.toolchains.libraries import find_toolkit
 
 KERNEL = "int/operator/add_s32"
@@ -43,10 +43,10 @@ def prefixes(tmp_path_factory, toolkit):
 
 
 @pytest.mark.parametrize("family", ["nvcc", "clang"])
-def test_a_toolkit_may_span_prefixes(tmp_path, prefixes, toolkit, clang, family):
+def test_a_toolkit_may_span_prefixes(tmp_path, prefixes, clang, family):
     compiler = clang if family == "clang" else prefixes[0] / "bin/nvcc"
-    (tmp_path / "toolchains").symlink_to(toolkit.tools.parents[1])
-    cache = {"WARPCHECK_CACHE": str(tmp_path)}
+    cache = {"WARPCHECK_CACHE": str(tmp_path / "my cache")}  # which puts a space in the toolkit's path
+    link_into(tmp_path / "my cache", [cache_folder() / "toolchains"])
     declared = {"CUDAToolkit_ROOT": ";".join(map(str, prefixes))}
     outcome = run(tmp_path, "--compiler", compiler, *KERNEL_AND_PROGRAM, environment=cache | declared)
     assert outcome.verdicts() == BOTH_PASS, outcome.out + outcome.err
