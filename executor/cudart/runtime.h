@@ -64,7 +64,7 @@ typedef struct {
   int processor_shared_kib, block_shared_kib, processor_threads, processor_blocks;
 } Architecture;
 
-enum { PROCESSORS = 132, DEFAULT_SHARED_BYTES = 48 << 10, DEFAULT_HEAP_BYTES = 8 << 20, OLDEST_DEFAULT_SM = 75 };
+enum { PROCESSORS = 132, DEFAULT_SHARED_BYTES = 48 << 10, OLDEST_DEFAULT_SM = 75 };
 const Architecture *architecture(void);
 void reset_limits(void);
 static inline int reserved_shared_bytes(void) { return architecture()->sm >= 80 ? 1024 : 0; }

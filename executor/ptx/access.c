@@ -1,5 +1,6 @@
 // From device addresses to host bytes. An address leads to a window: the one allocation, block of shared memory or
 // stack that could hold it. A warp's access nearly always lies within one window, and is then checked all at once.
+#include "executor/common/written.h"
 #include "executor/ptx/machine.h"
 
 typedef struct {
@@ -8,6 +9,7 @@ typedef struct {
   uint8_t *bytes;
   uint32_t lane_stride; // for local memory, which each lane has to itself
   bool read_only;
+  const Region *region; // NULL unless it is global memory
 } Window;
 
 static uint64_t address_mask(const PtxOperand *operand) { return UINT64_MAX >> (-operand->bits & 63); }
@@ -41,18 +43,25 @@ uint64_t to_generic(const Warp *warp, Space space, uint64_t address) {
   return (uint32_t)address + generic_offset(warp, space); // as on a GPU, these spaces ignore the high half
 }
 
-uint64_t from_generic(const Warp *warp, Space space, uint64_t address) {
-  if (space == SPACE_PARAM && is_within(address, LOCAL_WINDOW)) space = SPACE_LOCAL;
-  return address - generic_offset(warp, space);
-}
+uint64_t from_generic(const Warp *warp, Space space, uint64_t address) { return address - generic_offset(warp, space); }
 
 static inline Window local_window(const Warp *warp, int lane, uint32_t address) {
   const WarpState *state = warp->state;
   if (address >= ALLOCA_START)
-    return (Window){"memory from alloca",       LOCAL_WINDOW + ALLOCA_START, state->alloca_bytes[lane],
-                    state->alloca_memory.bytes, state->alloca_memory.stride, false};
-  return (Window){"the thread's stack", LOCAL_WINDOW + LOCAL_START, state->running.frame->local_end - LOCAL_START,
-                  state->stack.bytes,   state->stack.stride,        false};
+    return (Window){"memory from alloca",
+                    LOCAL_WINDOW + ALLOCA_START,
+                    state->alloca_bytes[lane],
+                    state->alloca_memory.bytes,
+                    state->alloca_memory.stride,
+                    false,
+                    NULL};
+  return (Window){"the thread's stack",
+                  LOCAL_WINDOW + LOCAL_START,
+                  state->running.frame->local_end - LOCAL_START,
+                  state->stack.bytes,
+                  state->stack.stride,
+                  false,
+                  NULL};
 }
 
 static inline Window shared_window(Warp *warp, Space space, int lane, uint32_t address) {
@@ -67,7 +76,8 @@ static inline Window shared_window(Warp *warp, Space space, int lane, uint32_t a
                   machine->shared_bytes,
                   block->shared,
                   0,
-                  false};
+                  false,
+                  NULL};
 }
 
 // As region_below(). An instruction tends to stay with one region, which spares the search.
@@ -87,7 +97,8 @@ static inline const Region *find_global_region(const Warp *warp, uint64_t addres
 static inline Window global_window(const Warp *warp, uint64_t address) {
   const Region *region = find_global_region(warp, address);
   if (!region) return (Window){0};
-  return (Window){"an allocation", region->start, region->size, host_bytes(region->start), 0, region->read_only};
+  return (Window){"an allocation",   region->start, region->size, host_bytes(region->start), 0,
+                  region->read_only, region};
 }
 
 // Finds the window that holds the address if any does, and otherwise the one that it was likely meant for.
@@ -95,7 +106,7 @@ static inline void find_window(Warp *warp, Space space, int lane, uint64_t addre
   Machine *machine = machine_of(warp);
   uint64_t generic = to_generic(warp, space, address);
   if (space != SPACE_GLOBAL && is_within(generic, LOCAL_WINDOW))
-    *window = local_window(warp, lane, generic);
+    *window = local_window(warp, lane, generic - LOCAL_WINDOW);
   else if (space != SPACE_GLOBAL && is_within(generic, SHARED_WINDOW))
     *window = shared_window(warp, space, lane, generic);
   else if (space == SPACE_PARAM)
@@ -104,7 +115,8 @@ static inline void find_window(Warp *warp, Space space, int lane, uint64_t addre
                        machine->kernel->parameter_bytes,
                        machine->parameters,
                        0,
-                       true};
+                       true,
+                       NULL};
   else if (space == SPACE_CONST && (uint32_t)address >= machine->module->const_bytes)
     *window = (Window){0};
   else
@@ -165,12 +177,26 @@ static void count_change(Warp *warp, const Access *access, const Window *window)
   machine_of(warp)->changes += access->writes && !access->strong && !window->lane_stride;
 }
 
+static inline bool concerns_coherence(const Warp *warp, const Access *access, const Region *region) {
+  return region && (access->writes ? machine_of(warp)->loads_noncoherently : access->noncoherent && region->written);
+}
+
+static void check_coherence(Warp *warp, const Access *access, const Region *region, int lane, uint64_t address) {
+  if (access->writes)
+    note_written(region, address, access->size);
+  else if (memchr(written_from(region, address), true, access->size))
+    warp_fault(warp, lane, "non-coherent read of memory that this kernel has written, at offset %ju of an allocation",
+               (uintmax_t)(address - region->start));
+}
+
 uint8_t *access_lane(Warp *warp, const Access *access, int lane, uint64_t address) {
   Window window;
   find_window(warp, access->space, lane, address, &window);
   check_bounds(warp, access, lane, address, &window);
   count_change(warp, access, &window);
   uint8_t *bytes = window.bytes + (size_t)lane * window.lane_stride + (address - window.start);
+  if (RARELY(concerns_coherence(warp, access, window.region)))
+    check_coherence(warp, access, window.region, lane, (uintptr_t)bytes);
   if (!access->untracked) check_for_race(warp, access, lane_bit[lane], bytes, false);
   return bytes;
 }
@@ -225,6 +251,9 @@ void access_lanes(Warp *warp, const Access *access, const uint64_t addresses[WAR
   bool same_for_all = window.bytes != warp->state->alloca_memory.bytes;
   if (same_for_all && translate_all(&window, access, warp->active, addresses, bytes)) {
     count_change(warp, access, &window);
+    if (RARELY(concerns_coherence(warp, access, window.region))) {
+      FOR_LANES(lane, warp->active) check_coherence(warp, access, window.region, lane, (uintptr_t)bytes[lane]);
+    }
     if (!access->untracked && is_shared_memory(warp, window.bytes)) check_lanes_for_races(warp, access, bytes);
     return;
   }
@@ -269,6 +298,10 @@ VECTORIZED __attribute__((flatten)) EvenBytes access_evenly(Warp *warp, const Ac
       (address | step) & (alignment_of(access) - 1) || (access->writes && window.read_only) ||
       window.bytes == warp->state->alloca_memory.bytes)
     return (EvenBytes){0};
+  if (RARELY(concerns_coherence(warp, access, window.region))) {
+    if (!access->writes || step > access->size) return (EvenBytes){0};
+    note_written(window.region, (uintptr_t)window.bytes + offset, span);
+  }
 
   count_change(warp, access, &window);
   EvenBytes even = {window.bytes + offset, step + window.lane_stride};
@@ -278,7 +311,7 @@ VECTORIZED __attribute__((flatten)) EvenBytes access_evenly(Warp *warp, const Ac
 
 ReadableRange readable_around(const Warp *warp, const Access *access, uint64_t global_address) {
   const Region *region = find_global_region(warp, global_address);
-  if (!region || region->size < access->size) return (ReadableRange){0};
+  if (!region || region->size < access->size || concerns_coherence(warp, access, region)) return (ReadableRange){0};
   return (ReadableRange){region->start, region->size - access->size + 1};
 }
 

@@ -9,9 +9,10 @@ typedef struct {
   uint32_t size;      // bytes, for each lane
   uint32_t alignment; // a power of two; 0 means `size`
   bool writes;
-  bool strong;    // atomic, volatile or with a memory order: two strong accesses never race
-  bool compares;  // a compare-and-swap
-  bool untracked; // left out of race detection, for a caller that does its own
+  bool strong;      // atomic, volatile or with a memory order: two strong accesses never race
+  bool compares;    // a compare-and-swap
+  bool noncoherent; // ld.global.nc, which must not read what the launch has written
+  bool untracked;   // left out of race detection, for a caller that does its own
 } Access;
 
 // Base plus offset, for all lanes, of an operand from take_address().

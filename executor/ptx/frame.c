@@ -61,6 +61,8 @@ void free_spare_frames(Machine *machine) {
 
 static Frame *new_frame(Warp *warp, Frame *caller, const Instruction *call, const Function *function) {
   uint32_t local_start = align_up(caller ? caller->local_end : LOCAL_START, function->frame_alignment);
+  // No more aligned than it asks to be, so that code which counts on more is caught.
+  if (function->frame_bytes) local_start |= function->frame_alignment;
   uint32_t local_end = local_start + function->frame_bytes;
   unsigned depth = caller ? caller->depth + 1 : 0;
   if (depth > MAX_CALL_DEPTH) warp_unresolved(warp, "calls are more than %d deep" OUR_LIMIT, MAX_CALL_DEPTH);

@@ -1,4 +1,5 @@
 // Checks a launch against what its kernel declares, lays out parameters and shared memory, and runs it.
+#include "executor/common/written.h"
 #include "executor/ptx/machine.h"
 
 #include <setjmp.h>
@@ -99,6 +100,7 @@ static ExecStatus prepare_code(Machine *machine, Function *kernel) {
   for (size_t i = 0; i < symbols.count; i++) {
     Function *function = symbols.items[i]->function;
     for (uint32_t k = 0; function && k < function->instruction_count; k++) function->instructions[k].executed = false;
+    machine->loads_noncoherently |= function && function->loads_noncoherently;
     if (symbols.items[i]->kind == SYMBOL_SHARED) PUSH(machine->shared_variables, symbols.items[i]);
   }
   free(symbols.items);
@@ -123,6 +125,7 @@ ExecStatus launch_kernel(PtxExecutor *executor, PtxModule *module, Function *ker
   for (size_t i = 0; i < COUNT_OF(steps) && status == EXEC_OK; i++) status = steps[i](&machine, launch);
   if (status == EXEC_OK) status = run_until_failure(&machine);
   free_resident_clusters(&machine);
+  if (machine.loads_noncoherently) forget_writes(&executor->memory);
   free_spare_frames(&machine);
   remove_region(&executor->memory, (uintptr_t)machine.parameters);
   free(machine.parameters);

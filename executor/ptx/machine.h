@@ -14,11 +14,13 @@ enum {
   MAX_CLUSTER_BLOCKS = 16,
   MAX_RESIDENT_WARPS = 132 * 64, // as on an H100
   BARRIER_COUNT = 16,
+  DEFAULT_HEAP_BYTES = 8 << 20, // as CUDA's
 };
 
-// Where shared and local memory appear among generic addresses. No host address is this high.
+// Where shared and local memory appear among generic addresses. No host address is this high. As on an H100, the
+// low half of a generic address serves as a shared one, and not as a local one.
 #define SHARED_WINDOW UINT64_C(0x0100000000000000)
-#define LOCAL_WINDOW UINT64_C(0x0200000000000000)
+#define LOCAL_WINDOW UINT64_C(0x0200000020000000)
 
 typedef struct {
   Executor base;
@@ -133,6 +135,7 @@ typedef struct Machine {
   const Function *kernel;
   Dim3 grid, block, cluster;
   bool explicit_cluster;
+  bool loads_noncoherently; // only then are writes to global memory noted
   unsigned block_threads, block_warps, cluster_blocks;
   uint8_t *parameters;
 

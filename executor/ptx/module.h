@@ -16,7 +16,7 @@ enum {
 // Addresses within the state spaces. A device function's parameters lie in local memory, so an address in .param
 // is a local one unless it is among the kernel's.
 enum {
-  LOCAL_START = 0x100,
+  LOCAL_START = 0x108, // where a frame with the usual alignment starts
   ALLOCA_START = 0x800000,
   SHARED_START = 0x400,
   SHARED_RANK_SHIFT = 24, // a shared address holds its block's rank in the cluster
@@ -91,7 +91,7 @@ typedef struct Function {
   uint32_t body_line;
 
   // Set by decode_function().
-  bool decoded;
+  bool decoded, loads_noncoherently;
   const char *error; // why the body cannot run, or NULL
   Instruction *instructions;
   uint32_t instruction_count;

@@ -78,6 +78,6 @@ Executor *open_ptx_executor(void) {
                                   .visit_instructions = visit_instructions};
   PtxExecutor *executor = allocate_zeroed(1, sizeof *executor);
   executor->base = (Executor){.ops = &ops, .name = "cpu"};
-  executor->heap_limit = 8 << 20; // CUDA's default
+  executor->heap_limit = DEFAULT_HEAP_BYTES;
   return &executor->base;
 }

@@ -18,6 +18,31 @@ static void test_calls(void) {
               .body = "add.cc.u32 %r1, -1, 1; call f; addc.u32 %r0, 0, 0;" STORE_R0);
 }
 
+#define LOAD_NC(address) " ld.global.nc.u32 %r0, [" address "];"
+#define SCATTER "xor.b32 %r1, %t, 5; mad.wide.u32 %rd0, %r1, 4, %out; "
+
+static void test_noncoherent_loads(void) {
+  CHECK_WORDS(32, 1, .body = LOAD_NC("%mine") "add.u32 %r0, %r0, 1;" STORE_R0);
+  CHECK_WORDS(32, 0, .body = "st.global.u32 [%mine+128], 1;" LOAD_NC("%mine") STORE_R0);
+  CHECK_WORDS(1, 0, .body = "mad.wide.u32 %rd0, %t, 8, %out; st.global.u32 [%rd0+4], 1;" LOAD_NC("%rd0"));
+  CHECK_FAULT("non-coherent read", .body = "st.global.u32 [%mine], 1;" LOAD_NC("%mine"));
+  CHECK_FAULT("thread (26,0,0)", .body = SCATTER "st.u8 [%out+127], 1;" LOAD_NC("%rd0"));
+  CHECK_FAULT("non-coherent read", .body = SCATTER "red.add.u32 [%rd0], 1;" LOAD_NC("%out"));
+}
+
+#define LOCAL(alignment) ".local .align " #alignment " .b8 depot[16]; "
+#define READS_OWN_PARAMETER(space) \
+  .declarations = ".func f(.param .align 4 .b8 y[4]) { .reg .b64 %a; mov.u64 %a, y; cvta." space ".u64 %a, %a; ld.u32 %a, [%a]; ret; }", \
+  .body = "{ .param .align 4 .b8 y[4]; call f, (y); }"
+
+static void test_local_addresses(void) {
+  CHECK_FAULT("out-of-bounds", .body = LOCAL(4) "cvta.local.u64 %rd0, depot; st.local.u32 [%rd0], 1;");
+  CHECK_WORDS(1, 0, .body = LOCAL(16) "st.local.v2.u64 [depot], {1, 2};");
+  CHECK_FAULT("misaligned", .body = LOCAL(8) "st.local.v2.u64 [depot], {1, 2};");
+  CHECK_WORDS(1, 0, READS_OWN_PARAMETER("local"));
+  CHECK_FAULT("out-of-bounds", READS_OWN_PARAMETER("param"));
+}
+
 #define SHARED .declarations = ".shared .align 128 .b8 tile[256]; .shared .align 8 .b64 bar;"
 
 static void test_barriers_and_atomics(void) {
@@ -79,6 +104,8 @@ static void check_tensor_reduction(const char *operation, ExecStatus expected) {
 
 int main(void) {
   test_calls();
+  test_noncoherent_loads();
+  test_local_addresses();
   test_barriers_and_atomics();
   test_remote_mbarriers();
   test_asynchronous_copies();

@@ -15,24 +15,19 @@ static Space take_conversion(Decoder *decoder) {
   return keep_space(decoder);
 }
 
+// .param means the kernel's parameters. The address of a function's is a local one.
 VECTORIZED static void run_to_generic(Warp *warp, const Instruction *instruction) {
   Space space = *(const Space *)instruction->details;
   const uint64_t *addresses = read_row(warp, &instruction->operands[1]);
-  uint64_t base = to_generic(warp, space, 0), mask = space == SPACE_GLOBAL ? UINT64_MAX : UINT32_MAX;
-  if (space == SPACE_PARAM)
-    WRITE_LANES(warp, &instruction->operands[0], lane, to_generic(warp, SPACE_PARAM, addresses[lane]));
-  else
-    WRITE_LANES(warp, &instruction->operands[0], lane, base + (addresses[lane] & mask));
+  uint64_t base = -from_generic(warp, space, 0), mask = space == SPACE_GLOBAL ? UINT64_MAX : UINT32_MAX;
+  WRITE_LANES(warp, &instruction->operands[0], lane, base + (addresses[lane] & mask));
 }
 
 VECTORIZED static void run_from_generic(Warp *warp, const Instruction *instruction) {
   Space space = *(const Space *)instruction->details;
   const uint64_t *addresses = read_row(warp, &instruction->operands[1]);
-  uint64_t base = to_generic(warp, space, 0);
-  if (space == SPACE_PARAM)
-    WRITE_LANES(warp, &instruction->operands[0], lane, from_generic(warp, SPACE_PARAM, addresses[lane]));
-  else
-    WRITE_LANES(warp, &instruction->operands[0], lane, addresses[lane] - base);
+  uint64_t base = -from_generic(warp, space, 0);
+  WRITE_LANES(warp, &instruction->operands[0], lane, addresses[lane] - base);
 }
 
 static Handler *decode_cvta(Decoder *decoder) {

@@ -192,7 +192,8 @@ static bool is_plain(const Transfer *transfer) {
 static Handler *decode_load(Decoder *decoder) {
   Transfer *transfer = take_transfer(decoder, false);
   leave_out_unused_tail(transfer, decoder->state->parser->used_bytes);
-  if (transfer->access.space == SPACE_GLOBAL) take_modifier(decoder, "nc");
+  transfer->access.noncoherent = transfer->access.space == SPACE_GLOBAL && take_modifier(decoder, "nc");
+  decoder->state->parser->function->loads_noncoherently |= transfer->access.noncoherent;
   take_choice(decoder, "L2::64B|L2::128B|L2::256B", 0);
   if (transfer->misaligned_offset) return run_misaligned;
   if (!is_plain(transfer)) return run_load;

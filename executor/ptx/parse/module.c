@@ -106,7 +106,7 @@ static Function *declare_function(ModuleParser *parser, Text name) {
 
 static void parse_function(ModuleParser *parser, bool is_kernel) {
   Lexer *lexer = &parser->lexer;
-  Function header = {.is_kernel = is_kernel, .row_count = FIRST_FREE_ROW, .frame_alignment = 16};
+  Function header = {.is_kernel = is_kernel, .row_count = FIRST_FREE_ROW, .frame_alignment = 8};
   header.results = parse_parameters(parser);
   Text name = expect_name(lexer);
   header.parameters = parse_parameters(parser);
