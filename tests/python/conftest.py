@@ -15,3 +15,14 @@ def ptx(tmp_path_factory):
     from replay import record
 
     return record(tmp_path_factory.mktemp("recorded"))
+
+
+@pytest.fixture
+def own_cache(tmp_path, clang):
+    """Empty, but for the toolchains."""
+    from warpcheck.paths import cache_folder
+
+    folder = tmp_path / "cache"
+    folder.mkdir()
+    (folder / "toolchains").symlink_to(cache_folder() / "toolchains")
+    return {"WARPCHECK_CACHE": str(folder)}

@@ -14,7 +14,6 @@ from warpcheck.building import cache
 from warpcheck.cli import dispatch
 from warpcheck.errors import SetupError
 from warpcheck.files import write_text
-from warpcheck.paths import cache_folder
 
 ONE_CASE = [*OPTIONS, "--arch", "80", "--filter", f"^{CASE}$"]
 RESULTS = '{"format": 1, "configs": [], "results": [{"case": "a/b", "config": "c", "verdict": "PASS"}]}'
@@ -34,13 +33,6 @@ def on_small_disk(tmp_path):
         return start([*private, BUILD / "warpcheck", "run", *arguments, "--json", results], results, **options)
 
     return run_there
-
-
-@pytest.fixture
-def own_cache(tmp_path, clang):
-    (tmp_path / "cache").mkdir()
-    (tmp_path / "cache/toolchains").symlink_to(cache_folder() / "toolchains")
-    return {"WARPCHECK_CACHE": str(tmp_path / "cache")}
 
 
 def test_a_scratch_folder_that_fills_up_under_ptxas(tmp_path, ptx, on_small_disk, own_cache):

@@ -48,20 +48,23 @@ def held_open(pipe):
         return os.fdopen(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "w")
 
 
-def test_the_next_run_goes_on_from_there(tmp_path, clang):
+def test_the_next_run_goes_on_from_there(tmp_path, clang, own_cache):
     """Reading from a pipe that nobody writes holds up the real compiler, for one architecture."""
     pipe, header, results = tmp_path / "pipe.h", tmp_path / "gate.h", tmp_path / "results.json"
     os.mkfifo(pipe)
     header.write_text(f'#if __CUDA_ARCH__ == 860\n#include "{pipe}"\n#endif\n')
     options = ["--compiler", clang, *ONE_CASE, "--arch", "80,86", "--extra-flags", f"-include {header}"]
-    with started([WARPCHECK, "run", *options, "--json", results]) as process, wait_until(lambda: held_open(pipe)):
+    with (
+        started([WARPCHECK, "run", *options, "--json", results], own_cache) as process,
+        wait_until(lambda: held_open(pipe)),
+    ):
         process.send_signal(signal.SIGINT)
         assert (ending(process)[0], verdicts_in(results)) == (2, (True, ["PASS"]))
     so_far = read_results(results)
 
     pipe.unlink()
     pipe.touch()
-    again = run(tmp_path, *options)
+    again = run(tmp_path, *options, environment=own_cache)
     assert (again.status, verdicts_in(results)) == (0, (False, ["PASS", "PASS"]))
     assert "1 results are from earlier runs" in again.err
     assert Changes(read_results(results), so_far).exit_status() == 2  # what was not reached is no lost coverage

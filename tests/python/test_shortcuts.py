@@ -8,20 +8,10 @@ import pytest
 from harness import run, run_with, wrap
 
 from warpcheck.building import cache
-from warpcheck.paths import cache_folder
 
 MULTIPLY_ADD = "^simt/multiply_add/f32_apart$"
 THREE_FILES = "^simt/(multiply_add|gemm)/f64|^int/operator/add_"
 REUSED = "results are from earlier runs"
-
-
-@pytest.fixture
-def own_cache(tmp_path, clang):
-    """Empty, but for the toolchains."""
-    folder = tmp_path / "cache"
-    folder.mkdir()
-    (folder / "toolchains").symlink_to(cache_folder() / "toolchains")
-    return {"WARPCHECK_CACHE": str(folder)}
 
 
 def test_all_shortcuts_give_the_results_and_the_code_of_none(tmp_path, own_cache):
