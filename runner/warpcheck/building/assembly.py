@@ -10,7 +10,9 @@ from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.toolchains.config import Config
 
 _PTX_FUNCTION = re.compile(
-    r"^(?:\.\w+ +)*\.(?:entry|func)\s+(?:\([^)]*\)\s*)?(?P<name>[\w$]+)[^;{]*^\{$.*?^\}$", re.MULTILINE | re.DOTALL
+    r"^(?:\.\w+ +)*\.(?:entry|func)\s+(?:\([^)]*\)\s*)?(?P<name>[\w$]+)[^;{]*^\{\n"
+    r"(?>\t// begin inline asm.*?// end inline asm\n|[^\n]*\n)*?\}$",  # a brace in inline assembly ends no function
+    re.MULTILINE | re.DOTALL,
 )
 _AMD_FUNCTION = re.compile(r"^(?P<name>[A-Za-z_][\w$]*):[^\n]*; @.*?^\.Lfunc_end\d+:", re.MULTILINE | re.DOTALL)
 _NOISE = re.compile(r"\s*(//|(?<!\S);).*|^\s*\.(loc|file|cfi_\w+)\b.*|^\S*(tmp|func_begin|func_end)\d+:")
