@@ -53,7 +53,8 @@ class KnownIssue(Condition):
 
     @property
     def breaks_build(self) -> bool:
-        return self.verdict != "DISABLED" and self.stage in ("compile", "assemble", "link")
+        in_driver = "driver crashed" in self.signature  # as it compiled the PTX of the whole file
+        return self.verdict != "DISABLED" and (in_driver or self.stage in ("compile", "assemble", "link"))
 
     def doubts(self, case_names: Sequence[str]) -> Iterator[str]:
         """What looks like a slip. It is no error, since one file may serve other tests and other releases too."""
