@@ -125,7 +125,7 @@ typedef struct {
       "for (int i = 0; i < z.num_elements; i++) z.x[i] = e; mma_sync(z, x, y, z); return z.x[" #element "];", \
       TYPE_##T, TYPE_##T, TYPE_s16)
 #define AMD(name, R, function, option, body, ...) ROW("amd", name, R, function, option, 0, NULL, body, __VA_ARGS__)
-#define AMD_BALLOT "(WAVE_SIZE == 64 ? __builtin_amdgcn_ballot_w64(b) : (u32)__builtin_amdgcn_ballot_w64(b))"
+#define AMD_BALLOT "(WAVE_SIZE == 64 ? __builtin_amdgcn_ballot_w64(b) : __builtin_amdgcn_ballot_w32(b))"
 
 static const Collective collectives[] = {
     VOTE(ballot, u32, b1, ballot),

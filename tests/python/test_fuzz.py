@@ -40,7 +40,7 @@ id = "planted"
 cases = '^fuzz/xor_'
 verdict = "FAIL"
 stage = "compare"
-signature = 'elements differ'
+signature = 'elements differ.*[[:space:]]or[.]b64 '
 reason = "It writes or for xor."
 """
 
@@ -93,6 +93,12 @@ def test_a_sound_compiler_gives_no_finding(tmp_path, clang):
         "20 kernels in _, 0 failed; findings: 0, new: 0\n",
     )
     assert not (tmp_path / "found").exists()
+
+
+def test_kernels_that_nothing_here_can_run_are_only_built(tmp_path, clang):
+    outcome = warpcheck("fuzz", "--compiler", clang, "--arch", "gfx1100", "--flags", "O2", "--count", 3, cwd=tmp_path)
+    assert outcome.status == 0
+    assert "0 failed; findings: 0, new: 0\n3 were only built, not run" in outcome.out
 
 
 def test_a_planted_bug_is_found_reduced_and_then_known(tmp_path, clang):

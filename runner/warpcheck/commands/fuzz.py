@@ -128,6 +128,8 @@ def _summarize(hunt: Hunt, arguments: Namespace, elapsed: float) -> int:
     out.print(f"{tally}; findings: {len(findings)}, new: {new}")
     if unreduced := counts["failed"] - sum(len(finding.members) for finding in findings):
         out.print(f"{unreduced} failures were not reduced, and are in no finding")
+    if counts["only built"]:
+        out.print(f"{counts['only built']} were only built, not run")
     if counts["on both"]:
         out.print(f"{counts['on both']} ran on both the GPU and the CPU, which differed on {counts['disagreed']}")
     undecided = hunt.interrupted or not counts["tried"] or any(finding.is_ours for finding in findings)

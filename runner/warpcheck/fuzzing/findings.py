@@ -1,5 +1,6 @@
-"""Groups reduced failures by cause. A diagnostic or a fault names its own. A wrong value is put down to what its
-reduced kernel could not do without: two have one cause if one's ingredients are all among the other's."""
+"""Groups reduced failures by cause. A diagnostic or a fault names its own. A wrong value, a bare crash or a stray
+access is put down to what its reduced kernel could not do without: two have one cause if one's ingredients are all
+among the other's."""
 
 import re
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ def finding_name(observation: Observation) -> str:
 
 def _places(observation: Observation) -> set[str | None]:
     """What a known issue may say of where it shows."""
+    if observation.failure is observation.on_cpu and observation.on_cpu.stage == "run":
+        return {None, "cpu"}  # a GPU may get away with code whose behaviour is undefined
     if observation.disagreement:
         return set() if observation.disagreement == CPU_ONLY else {"gpu"}
     is_same_fault = observation.on_gpu and observation.on_cpu.stage != "compare"
@@ -33,16 +36,18 @@ def _places(observation: Observation) -> set[str | None]:
 
 
 def _known_issue(issues: IssueIndex, observation: Observation) -> KnownIssue | None:
-    """One that names the finding itself, or the case of one of its operations."""
+    """One that names the finding itself, or the case of one of its operations. Many spellings lead to the same
+    instructions, so a signature may go on from the detail into the emitted code."""
     failure = observation.failure
     assert failure
+    texts = (failure.detail, f"{failure.detail}\n{observation.code}")
     for name in (finding_name(observation), *sorted(observation.kernel.ingredients)):
         for issue in issues.of(observation.config, name):
-            signs_other_outputs = issue.stage == "compare" and name in observation.kernel.ingredients
+            signs_other_outputs = issue.stage == "compare" and not name.startswith("fuzz/")
             if (
                 (issue.verdict, issue.stage) == (failure.verdict, failure.stage)
                 and issue.on in _places(observation)
-                and (signs_other_outputs or posix_search(issue.signature, failure.detail))
+                and (signs_other_outputs or any(posix_search(issue.signature, text) for text in texts))
             ):
                 return issue
     return None
@@ -53,7 +58,7 @@ class Finding:
     number: int
     members: list[Observation]
     issue: KnownIssue | None
-    right_unoptimised: set[str] = field(default_factory=set)  # the kernels that pass with ptxas -O0
+    right_unoptimised: set[str] = field(default_factory=set)  # members that pass with ptxas -O0, and did unreduced
 
     @property
     def smallest(self) -> Observation:
@@ -62,12 +67,8 @@ class Finding:
     @property
     def is_ours(self) -> bool:
         """Whether warpcheck could not judge the kernel, or judged it wrongly."""
-        return self.smallest.disagreement == CPU_ONLY or self.smallest.on_cpu.verdict == Verdict.UNRESOLVED
-
-    @property
-    def names_its_cause(self) -> bool:
-        symptom = self.smallest.symptom
-        return bool(symptom and symptom.cause)
+        smallest = self.smallest
+        return not self.issue and (smallest.disagreement == CPU_ONLY or smallest.on_cpu.verdict == Verdict.UNRESOLVED)
 
     def has_cause_of(self, observation: Observation, issue: KnownIssue | None) -> bool:
         if observation.config.toolchain != self.smallest.config.toolchain:
@@ -76,7 +77,7 @@ class Finding:
             return bool(issue and self.issue and issue.id == self.issue.id)
         own, other = _kinds(self.smallest), _kinds(observation)
         is_related = own == other or (bool(own and other) and (own < other or other < own))
-        return observation.symptom == self.smallest.symptom and (self.names_its_cause or is_related)
+        return observation.symptom == self.smallest.symptom and (observation.names_its_cause or is_related)
 
 
 class Findings:
@@ -93,7 +94,9 @@ class Findings:
         finding = self._match(observation)
         if not finding:
             return False
-        return finding.names_its_cause or 0 <= observation.kernel.size - finding.smallest.kernel.size <= _NEARLY_REDUCED
+        is_nearly_reduced = 0 <= observation.kernel.size - finding.smallest.kernel.size <= _NEARLY_REDUCED
+        # A disagreement may be the executor's own fault, so a likeness is not enough.
+        return observation.names_its_cause or (is_nearly_reduced and not observation.disagreement)
 
     def add(self, observation: Observation) -> Finding | None:
         """Returns its finding, if that is new or now has a smaller kernel."""

@@ -13,8 +13,10 @@ from warpcheck import process
 from warpcheck.building import cache
 from warpcheck.console import note
 from warpcheck.fuzzing.findings import Finding, Findings
-from warpcheck.fuzzing.laboratory import GPU_ONLY, Laboratory
+from warpcheck.fuzzing.kernels import Kernel
+from warpcheck.fuzzing.laboratory import GPU_ONLY, Laboratory, Observation
 from warpcheck.fuzzing.reduction import Reduction, advance
+from warpcheck.results import Verdict
 from warpcheck.scheduler import RunOptions
 from warpcheck.toolchains.config import Config
 from warpcheck.triage.retry import without_ptxas_optimiser
@@ -27,24 +29,31 @@ _REDUCED_TOGETHER = 12
 class Hunt:
     def __init__(self, options: RunOptions, announce: Callable[[Finding], None]) -> None:
         self.findings = Findings(options.issues)
-        self.counts: Counter[str] = Counter()  # of kernels: tried, failed, on both, disagreed
+        self.counts: Counter[str] = Counter()  # of kernels: tried, failed, only built, on both, disagreed
         self.interrupted = False
         self._options = options
         self._announce = announce
         self._lock = threading.Lock()
         self._waiting: list[Reduction] = []
+        self._originals: dict[Kernel, Kernel] = {}  # of the reduced kernels
+
+    def _count(self, one: Observation) -> None:
+        self.counts["tried"] += 1
+        self.counts["failed"] += one.failure is not None
+        self.counts["only built"] += (one.on_gpu or one.on_cpu).verdict == Verdict.BUILT
+        self.counts["on both"] += bool(one.on_gpu and one.on_gpu.on_gpu and one.on_cpu.verdict != Verdict.BUILT)
+        self.counts["disagreed"] += bool(one.disagreement)
 
     def _try_batch(self, laboratory: Laboratory, batch: Batch) -> None:
         observations = laboratory.observe(*batch)
         with self._lock:
-            self.counts["tried"] += len(observations)
-            self.counts["failed"] += sum(one.failure is not None for one in observations)
-            self.counts["on both"] += sum(bool(one.on_gpu and one.on_gpu.on_gpu) for one in observations)
-            self.counts["disagreed"] += sum(bool(one.disagreement) for one in observations)
+            for one in observations:
+                self._count(one)
             self._waiting += [Reduction(one) for one in observations if one.failure]
         cache.prune()
 
     def _conclude(self, reduction: Reduction) -> None:
+        self._originals[reduction.best.kernel] = reduction.original.kernel
         if finding := self.findings.add(reduction.best):
             self._announce(finding)
 
@@ -83,14 +92,18 @@ class Hunt:
             self._reduce(laboratory)
 
     def _blame_assembler(self, laboratory: Laboratory) -> None:
-        """The same PTX cannot rightly give two results, so this shows that the GPU's is not the executor's fault."""
+        """The same PTX cannot rightly give two results, so this shows that the GPU's is not the executor's fault. The
+        unreduced kernel must pass too, since it might have had a second cause."""
         suspects = [(finding, one) for finding in self.findings.all for one in finding.members]
         suspects = [(finding, one) for finding, one in suspects if one.disagreement == GPU_ONLY]
         for config in {one.config for _, one in suspects if one.config.family.assembler_options}:
-            owners = {one.kernel.name: finding for finding, one in suspects if one.config == config}
-            for again in laboratory.observe(without_ptxas_optimiser(config), list(owners)):
-                if not again.failure:
-                    owners[again.kernel.name].right_unoptimised.add(again.kernel.name)
+            owners = {one.kernel: finding for finding, one in suspects if one.config == config}
+            names = {kernel.name for reduced in owners for kernel in (reduced, self._originals[reduced])}
+            again = laboratory.observe(without_ptxas_optimiser(config), sorted(names))
+            right = {one.kernel for one in again if not one.failure}
+            for reduced, finding in owners.items():
+                if {reduced, self._originals[reduced]} <= right:
+                    finding.right_unoptimised.add(reduced.name)
 
     def run(self, batches: Iterator[Batch], seconds: float) -> None:
         """The time limits new batches. What has failed by then is still reduced."""

@@ -16,7 +16,7 @@ _CANDIDATES_THAT_BREAK_BUILDS = 4  # each of those costs compiles of its own
 
 class Reduction:
     def __init__(self, failing: Observation) -> None:
-        self.best = failing
+        self.original = self.best = failing
         self._harmless: list[int] = []
         self._harmful: set[int] = set()
         self._checked_again = False

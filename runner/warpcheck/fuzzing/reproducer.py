@@ -49,7 +49,7 @@ def write_kernel_list(path: Path, finding: Finding) -> None:
     """All that were put down to the finding, as far as each was reduced, so that the grouping can be checked."""
     notes = dict.fromkeys(finding.right_unoptimised, "right with ptxas -O0")
     rows = (
-        (member.config.id, finding_name(member), member.kernel.name, notes.get(member.kernel.name, ""))
+        (member.config.id, finding_name(member), member.kernel.name, notes.get(member.kernel.name, member.disagreement))
         for member in finding.members
     )
     write_text(path, "".join("\t".join(row).rstrip() + "\n" for row in rows))
