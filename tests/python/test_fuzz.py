@@ -149,7 +149,7 @@ def test_a_bundle_runs_alone_and_its_failures_can_be_replayed(tmp_path, clang):
         (["--seed", 2**64], "not a whole number"),
         (["--time", "0"], "not a number of seconds"),
         (["--bundle", "x"], "--bundle needs --count"),
-        (["--out", "/dev/null/found"], "is not a writable folder"),
+        (["--out", "/dev/null/found"], "cannot write /dev/null/found"),
     ],
 )
 def test_bad_options_are_named(arguments, complaint):
