@@ -34,7 +34,8 @@ typedef struct {
   uint8_t steps[MAX_TENSOR_RANK];
   uint8_t rank, type, swizzle;
   uint8_t im2col, fills_with_nan;
-  uint8_t unused[4];
+  uint8_t interleave; // 0 for none, as in the driver. The CPU executor copies through no other.
+  uint8_t unused[3];
 } TensorMap;
 
 _Static_assert(sizeof(TensorMap) == 96, "a TensorMap has padding");

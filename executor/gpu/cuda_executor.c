@@ -118,11 +118,11 @@ static ExecStatus encode_tensor_map(Executor *executor, const TensorMap *map, vo
   const CudaDriver *driver = driver_of(executor);
   _Alignas(TENSOR_MAP_BYTES) uint8_t aligned[TENSOR_MAP_BYTES] = {0};
   CUresult result =
-      map->im2col
-          ? driver->cuTensorMapEncodeIm2col(aligned, map->type, map->rank, map->address, sizes, map->strides, lower,
-                                            upper, box[0], box[1], steps, 0, map->swizzle, 0, map->fills_with_nan)
-          : driver->cuTensorMapEncodeTiled(aligned, map->type, map->rank, map->address, sizes, map->strides, box, steps,
-                                           0, map->swizzle, 0, map->fills_with_nan);
+      map->im2col ? driver->cuTensorMapEncodeIm2col(aligned, map->type, map->rank, map->address, sizes, map->strides,
+                                                    lower, upper, box[0], box[1], steps, map->interleave, map->swizzle,
+                                                    0, map->fills_with_nan)
+                  : driver->cuTensorMapEncodeTiled(aligned, map->type, map->rank, map->address, sizes, map->strides,
+                                                   box, steps, map->interleave, map->swizzle, 0, map->fills_with_nan);
   memcpy(encoded, aligned, sizeof aligned);
   return check(executor, result, "encoding a tensor map");
 }

@@ -23,6 +23,7 @@ PtxType mapped_element_type(const TensorMap *map) {
 
 static bool is_well_formed(const TensorMap *map) {
   if (map->type >= MAPPED_TYPE_COUNT || map->swizzle >= SWIZZLE_COUNT || map->address % CHUNK_BYTES) return false;
+  if (map->interleave && map->rank < 3) return false;
   for (unsigned i = 0; i < map->rank; i++)
     if (!map->sizes[i] || !map->steps[i] || map->steps[i] > MAX_STEP || (i && map->strides[i - 1] % CHUNK_BYTES))
       return false;
@@ -46,6 +47,7 @@ TensorMap load_tensor_map(Warp *warp, int lane, uint64_t address, unsigned rank,
   if (map.rank != rank || map.im2col != im2col)
     warp_fault(warp, lane, "the tensor map is for %u dimensions in %s mode", map.rank, map.im2col ? "im2col" : "tile");
   if (!is_well_formed(&map)) warp_fault(warp, lane, "the tensor map has a field that is out of range");
+  if (map.interleave) warp_unresolved(warp, "an interleaved tensor map");
   if (map.swizzle && map.box[0] * mapped_element_bytes(&map) != (unsigned)CHUNK_BYTES << map.swizzle)
     warp_unresolved(warp, "a box whose rows are not as long as its swizzle's");
   return map;
@@ -65,6 +67,7 @@ static const Field fields[] = {
     SCALAR_FIELD("global_address", address),
     SCALAR_FIELD("rank", rank),
     SCALAR_FIELD("elemtype", type),
+    SCALAR_FIELD("interleave_layout", interleave),
     SCALAR_FIELD("swizzle_mode", swizzle),
     SCALAR_FIELD("fill_mode", fills_with_nan),
     ARRAY_FIELD("box_dim", box),
