@@ -34,23 +34,23 @@ TERMS(__device__ inline)
 #define CELLS_global(T) T *cells = (T *)d
 #define CELLS_shared(T) __shared__ T cells[PROGRAM_THREADS]
 
+// The last wave sets the cell, so that it is late for the first unless the barrier holds. In global memory the cell
+// is the first thread's result already.
 #define TOGETHER(space, T, operation, term) \
   CELLS_##space(T); \
-  if (t == 0) cells[0] = term(a[0]); \
+  if (t == PROGRAM_THREADS - 1) cells[0] = term(a[0]); \
   __syncthreads(); \
   if (t > 0) operation(&cells[0], (T)term(a[t]), RELAXED); \
   __syncthreads(); \
-  const T result = cells[0]; \
-  __syncthreads(); \
-  d[t] = result
+  if ((u32 *)cells != &d[t]) d[t] = cells[0]
 
-// The barrier keeps the compiler from working out the result itself.
+// The empty statement keeps the compiler from working out the result itself.
 #define APART(space, T, operation) \
   CELLS_##space(T); \
   cells[t ^ 65] = a[t]; \
   __syncthreads(); \
   const u32 old = operation(&cells[t], (T)a[t], RELAXED); \
-  __syncthreads(); \
+  asm volatile("" ::: "memory"); \
   d[t] = cells[t] + 3 * old
 
 #define WAVE_KERNEL(name, instructions, statements, word) PROGRAM(name, statements)
