@@ -10,7 +10,7 @@
 #define SOURCE_sized ", %2"
 #define SOURCE_ignorable ", ignored"
 #define KEPT_whole UNUSED
-#define KEPT_sized "r"(kept[threadIdx.x])
+#define KEPT_sized "r"(KEPT_BYTES)
 #define KEPT_ignorable KEPT_sized
 
 #define FORM_KERNEL(cache, bytes, space, hint, prefetch, source) \

@@ -10,7 +10,9 @@ typedef uint4 Word16;
 
 #define MIRRORED (BLOCK_THREADS - 1 - threadIdx.x)
 
-// The statements copy `from` to `to`, of which `kept[threadIdx.x]` bytes are not zeroed, and wait for all threads.
+#define KEPT_BYTES (kept[threadIdx.x] - BIAS)
+
+// The statements copy `from` to `to`, of which KEPT_BYTES are not zeroed, and wait for all threads.
 #define COPY_KERNEL(name, bytes, ...) \
   KERNEL(name, (const Word##bytes *in, [[maybe_unused]] const u32 *kept, Word##bytes *out), \
          __shared__ Word##bytes tile[BLOCK_THREADS]; Word##bytes *to = &tile[threadIdx.x]; \

@@ -4,6 +4,7 @@
 
 #include "async/common.cuh"
 
+// Each field has BIAS added.
 struct Delivery {
   u32 chunks;    // in each block's mailbox
   u32 bytes;     // that each receiver waits for
@@ -27,7 +28,8 @@ __device__ inline u32 address_in_block(const void *pointer, u32 rank) {
 }
 
 OUT_OF_LINE void fill_mailbox(const uint4 *from, const Delivery *delivery) {
-  stage(mailbox.chunks, from + blockIdx.x * delivery->chunks, delivery->chunks);
+  u32 chunks = delivery->chunks - BIAS;
+  stage(mailbox.chunks, from + blockIdx.x * chunks, chunks);
 }
 
 // Returns the top bit in one thread of the cluster, and 0 in the rest.
@@ -35,7 +37,7 @@ OUT_OF_LINE u32 open_mailbox(const uint4 *out, const Delivery *delivery) {
   fill_mailbox(out, delivery);
   if (threadIdx.x == 0) {
     init_mbarrier(&mailbox.barrier, 1);
-    arrive_and_expect(&mailbox.barrier, (delivery->receivers >> blockIdx.x & 1) * delivery->bytes);
+    arrive_and_expect(&mailbox.barrier, ((delivery->receivers - BIAS) >> blockIdx.x & 1) * (delivery->bytes - BIAS));
   }
   synchronize_cluster();
   return thread_index() == 0 ? 1U << 31 : 0;
@@ -44,7 +46,8 @@ OUT_OF_LINE u32 open_mailbox(const uint4 *out, const Delivery *delivery) {
 // No block leaves while a copy may still read its shared memory.
 OUT_OF_LINE void close_mailbox(uint4 *out, const Delivery *delivery) {
   wait_until(MBARRIER_TEST("mbarrier.test_wait.parity.acquire.cluster.b64 done, [%1], 0", "l"(&mailbox.barrier)));
-  copy_chunks(out + blockIdx.x * delivery->chunks, mailbox.chunks, delivery->chunks);
+  u32 chunks = delivery->chunks - BIAS;
+  copy_chunks(out + blockIdx.x * chunks, mailbox.chunks, chunks);
   synchronize_cluster();
 }
 
@@ -56,7 +59,7 @@ OUT_OF_LINE void close_mailbox(uint4 *out, const Delivery *delivery) {
 #define MASK_cta UNUSED
 #define MASK_own UNUSED
 #define MASK_cluster UNUSED
-#define MASK_multicast "h"((u16)delivery->receivers)
+#define MASK_multicast "h"((u16)(delivery->receivers - BIAS))
 #define IF_cta(text) ""
 #define IF_own(text) ""
 #define IF_cluster(text) ""

@@ -40,7 +40,7 @@ LIFETIME_KERNEL(toolkit_lifetime, TOOLKIT_INIT, TOOLKIT_PENDING, TOOLKIT_INVALID
 #define BUILTIN_COPY(cache, bytes, to, ...) \
   __nvvm_cp_async_##cache##_shared_global_##bytes(IN_SPACE(3, void, to), __VA_ARGS__)
 #define SOURCE_whole IN_SPACE(1, const void, from)
-#define SOURCE_sized SOURCE_whole, kept[threadIdx.x]
+#define SOURCE_sized SOURCE_whole, KEPT_BYTES
 #define BUILTIN_COPY_KERNEL(cache, bytes, source) \
   COPY_KERNEL(builtin_##cache##bytes##_##source, bytes, BUILTIN_COPY(cache, bytes, to, SOURCE_##source); \
               __nvvm_cp_async_wait_all(); __syncthreads())

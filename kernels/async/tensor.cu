@@ -88,7 +88,7 @@ TENSOR_REDUCTIONS(REDUCTION_KERNEL)
 #define TYPED_KERNEL(operation, ...) STORING_KERNEL(reduce_##operation##_types, REDUCE(0, operation, plain, 2, tile))
 TYPED_REDUCTIONS(TYPED_KERNEL)
 
-// The map becomes one for two dimensions of bf16, with the 64-byte swizzle and NaN for a fill.
+// The map becomes one for two dimensions of bf16, not interleaved, with the 64-byte swizzle and NaN for a fill.
 struct Fields {
   u32 sizes[2], box[2], step, stride;
 };
@@ -101,6 +101,7 @@ struct Fields {
   REPLACE(space, object, "global_address", "b64", "", ADDRESS_global(tensor)); \
   REPLACE(space, object, "rank", "b32", "", "r"(1)); \
   REPLACE(space, object, "elemtype", "b32", "", "n"(10)); \
+  REPLACE(space, object, "interleave_layout", "b32", "", "n"(0)); \
   REPLACE(space, object, "swizzle_mode", "b32", "", "n"(2)); \
   REPLACE(space, object, "fill_mode", "b32", "", "n"(1)); \
   REPLACE(space, object, "global_dim", "b32", "0, ", "r"(fields.sizes[0] - BIAS)); \
@@ -119,8 +120,8 @@ struct Fields {
 #define EDIT_global EDIT_IN_PLACE
 #define EDIT_cta(space, scope) \
   __shared__ __align__(128) TensorMap draft; \
+  stage(draft.chunks, map->chunks, sizeof(TensorMap) / sizeof(uint4)); \
   if (threadIdx.x == 0) { \
-    draft = *map; \
     REPLACE_ALL(space, &draft); \
   } \
   __syncwarp(); \

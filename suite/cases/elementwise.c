@@ -59,13 +59,20 @@ static Scalar scalar_of(OperandKind kind, const u128 *parts, unsigned part) {
   return (Scalar){.integer = (s128)bits};
 }
 
+static Aim aim_of(const Trial *trial, const Elementwise *variant) {
+  if (trial->index < variant->plain_trials || is_uniform(variant->operands[0])) return AIM_ANYWHERE;
+  return trial->index < variant->plain_trials + variant->survey_trials ? AIM_SURVEY : AIM_HARD;
+}
+
+// Hard operands are drawn from last to first, so that a dividend can be made from its divisor.
 static void draw_operands(Trial *trial, const Elementwise *variant, Thread *thread) {
   Draw draw = {.random = &trial->random, .result = variant->result.type, .fast_math = trial->conditions.fast_math};
-  draw.is_survey = trial->index >= FIRST_SURVEY_TRIAL;
+  draw.aim = aim_of(trial, variant);
   draw.is_short = random_below(draw.random, 12) == 0;
   for (unsigned part = 0; part < MAX_PARTS; part++) {
     draw.related[0] = draw.related[1] = thread->constant;
-    for (unsigned i = 0; i < arity(variant); i++) {
+    for (unsigned drawn = 0; drawn < arity(variant); drawn++) {
+      unsigned i = draw.aim == AIM_HARD ? arity(variant) - 1 - drawn : drawn;
       draw.kind = variant->operands[i];
       if (part >= parts_of(draw.kind)) continue;
       thread->operands[i][part] = draw_operand(&draw);

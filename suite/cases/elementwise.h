@@ -55,6 +55,7 @@ typedef struct {
   OperandKind constant_kind;
   const void *constants;
   size_t constant_count;
+  int plain_trials, survey_trials; // and any later one is of hard operands: see elementwise_inputs.h
 } Elementwise;
 
 void prepare_elementwise(Trial *, const void *elementwise);

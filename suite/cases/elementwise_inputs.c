@@ -3,7 +3,10 @@
 // multiples of a divisor, cancellation, and the neighbours of another operand or of a constant.
 #include "suite/cases/elementwise_inputs.h"
 
+#include "suite/cases/quarter_turns.h"
+
 typedef u128 Generator(const Draw *);
+#define ONE_OF(draw, ...) one_of(draw, (Generator *[]){__VA_ARGS__}, COUNT_OF(((Generator *[]){__VA_ARGS__})))
 
 static const uint8_t count_edges[] = {0, 1, 7, 8, 15, 16, 31, 32, 33, 63, 64, 65};
 
@@ -33,6 +36,10 @@ u128 operand_edge(OperandKind kind, size_t index) {
   return fitted(kind, edge);
 }
 
+static u128 one_of(const Draw *draw, Generator *const *generators, size_t count) {
+  return generators[random_below(draw->random, count)](draw);
+}
+
 static bool coin(const Draw *draw) { return random_bits(draw->random) & 1; }
 static u128 nudged(const Draw *draw, u128 bits) { return bits + (u128)random_between(draw->random, -1, 1); }
 static u128 either_sign(const Draw *draw, u128 value) { return coin(draw) ? -value : value; }
@@ -58,6 +65,28 @@ static u128 near_multiple_or_tie(const Draw *draw) {
   if (length >= draw->kind.bits) return any_length(draw);
   u128 tie = of_length(draw, length) | 1;
   return nudged(draw, either_sign(draw, tie << random_below(draw->random, draw->kind.bits - length + 1)));
+}
+
+// Long division guesses each digit of a quotient from the leading ones, and has to correct that guess where the digits
+// are at their limits.
+static u128 extreme_digits(const Draw *draw) {
+  static const uint32_t digits[] = {0, 1, INT32_MAX, 1U << 31, (1U << 31) + 1, UINT32_MAX - 1, UINT32_MAX, UINT32_MAX};
+  u128 bits = 0;
+  for (int i = 0; i < 4; i++) {
+    uint32_t any = (uint32_t)random_bits(draw->random);
+    bits = bits << 32 | (random_below(draw->random, 4) ? digits[any % COUNT_OF(digits)] : any);
+  }
+  unsigned dropped = any_position(draw);
+  return bits >> (128 - draw->kind.bits) >> (coin(draw) ? dropped : dropped / 32 * 32);
+}
+
+// A multiple of the previous operand that does not overflow, or the number below it.
+static u128 exact_dividend(const Draw *draw) {
+  u128 divisor = draw->related[0], quotient = extreme_digits(draw);
+  if (!divisor) return quotient;
+  u128 largest = (~(u128)0 >> (128 - draw->kind.bits + (type_info[draw->kind.type].kind == KIND_SIGNED))) / divisor;
+  while (quotient > largest) quotient >>= 1;
+  return quotient * divisor - coin(draw);
 }
 
 static u128 any_count(const Draw *draw) {
@@ -131,32 +160,99 @@ static u128 near_exponential_limit(const Draw *draw) {
   return signed_float(draw, arguments[random_below(draw->random, COUNT_OF(arguments))]);
 }
 
+static unsigned precision(const Draw *draw) { return type_info[draw->kind.type].fraction_bits + 1; }
+static unsigned any_precision(const Draw *draw) { return 1 + random_below(draw->random, precision(draw)); }
+static double any_significand(const Draw *draw) { return (double)of_length(draw, any_precision(draw)); }
+
+// Half of these are where libraries change from one way of reducing an angle to the next.
+static u128 near_quarter_turn(const Draw *draw) {
+  int highest = coin(draw) ? 40 : ilogb(largest_finite(draw->kind.type));
+  unsigned bits = coin(draw) ? precision(draw) : any_precision(draw);
+  int exponent = (int)random_between(draw->random, 1, highest) - (int)bits;
+  return signed_float(draw, ldexp((double)nearest_to_quarter_turn(exponent, bits), exponent));
+}
+
+static u128 large_angle(const Draw *draw) { return random_float(draw->random, draw->kind.type, 10, 40); }
+
+static u128 subnormal(const Draw *draw) {
+  return signed_float(draw, any_significand(draw) * unit_in_last_place(draw->kind.type, 0));
+}
+
+// Poles, zeros and changes of sign lie at integers and at their halves.
+static u128 near_half_integer(const Draw *draw) {
+  double half_integer = (coin(draw) ? any_significand(draw) : (double)random_below(draw->random, 400)) / 2;
+  return nudged(draw, signed_float(draw, half_integer));
+}
+
+static u128 near_power_of_two(const Draw *draw) {
+  int highest = ilogb(largest_finite(draw->kind.type));
+  return nudged(draw, signed_float(draw, ldexp(1, (int)random_between(draw->random, -highest, highest))));
+}
+
+// Where 2^x, e^x or 10^x is in the last binade, so that its scale factor alone would overflow.
+static u128 before_overflow(const Draw *draw) {
+  static const double scales[] = {1, M_LN2, M_LN2 / M_LN10};
+  double power = ilogb(largest_finite(draw->kind.type)) + (double)random_below(draw->random, 1000) / 1000;
+  return signed_float(draw, power * scales[random_below(draw->random, COUNT_OF(scales))]);
+}
+
+// Where a remainder is about to wrap around, or to change its sign.
+static u128 near_multiple_float(const Draw *draw) {
+  double half = related_value(draw, 0) / 2;
+  return half == 0 ? moderate(draw) : nudged(draw, signed_float(draw, half * any_significand(draw)));
+}
+
+// One bit away from a tie between two of the result's subnormals, or of its largest values, or on it.
+static u128 near_outer_tie(const Draw *draw) {
+  Type type = draw->result;
+  double steps = (double)of_length(draw, 1 + random_below(draw->random, type_info[type].fraction_bits + 2)) - 0.5;
+  double top = largest_finite(type), top_step = unit_in_last_place(type, top);
+  double tie = random_below(draw->random, 4) ? steps * unit_in_last_place(type, 0) : top + (1 - steps) * top_step;
+  u128 distance = coin(draw) ? 0 : either_sign(draw, (u128)1 << random_below(draw->random, precision(draw) - 1));
+  return signed_float(draw, tie) + distance;
+}
+
+// A NaN as f16 and a number as bf16. The two formats order all other patterns alike.
+static u128 ambiguous_half(const Draw *draw) { return any_bits(draw) | 0x7c00; }
+static u128 same_as_related(const Draw *draw) { return draw->related[0]; }
+
+static u128 hard_float(const Draw *draw) {
+  if (is_float(draw->result) && type_info[draw->result].fraction_bits + 1 < (int)precision(draw))
+    return ONE_OF(draw, near_tie, near_outer_tie);
+  if (draw->kind.bits <= 16)
+    return ONE_OF(draw, any_bits, subnormal, near_half_integer, near_multiple_float, ambiguous_half, same_as_related);
+  return ONE_OF(draw, near_quarter_turn, near_quarter_turn, large_angle, subnormal, near_half_integer,
+                near_power_of_two, near_multiple_float, near_multiple_float, any_edge, before_overflow);
+}
+
+static u128 aimed_float(const Draw *draw) {
+  if (draw->aim == AIM_HARD) return hard_float(draw);
+  if (draw->aim == AIM_SURVEY)
+    return ONE_OF(draw, near_one, up_to_thousands, far_from_one, beside_one_or_two, near_exponential_limit);
+  return ONE_OF(draw, any_edge, any_bits, near_one, near_one, moderate, moderate, short_float, tiny, near_related_float,
+                awkward_addend, near_integer_limit, near_tie, near_tie);
+}
+
+static u128 aimed_integer(const Draw *draw) {
+  if (draw->aim == AIM_HARD) return ONE_OF(draw, extreme_digits, exact_dividend, exact_dividend, near_multiple_or_tie);
+  return ONE_OF(draw, any_edge, any_bits, any_bits, any_length, any_length, small_integer, near_power, near_related,
+                near_multiple_or_tie);
+}
+
 bool suits_fast_math(Type type, double value) {
   if (value == 0) return !signbit(value);
   return fabs(value) >= fmax(smallest_normal(type), 0x1p-30) && fabs(value) <= 0x1p30;
 }
 
 static u128 draw_float(const Draw *draw) {
-  static Generator *const generators[] = {any_edge,           any_bits,    near_one, near_one,           moderate,
-                                          moderate,           short_float, tiny,     near_related_float, awkward_addend,
-                                          near_integer_limit, near_tie,    near_tie};
-  static Generator *const surveys[] = {near_one, up_to_thousands, far_from_one, beside_one_or_two,
-                                       near_exponential_limit};
-  Generator *const *choices = draw->is_survey ? surveys : generators;
-  size_t choice_count = draw->is_survey ? COUNT_OF(surveys) : COUNT_OF(generators);
   u128 bits;
-  do {
-    Generator *generator = draw->is_short ? short_float : choices[random_below(draw->random, choice_count)];
-    bits = fitted(draw->kind, generator(draw));
-  } while (draw->fast_math && !suits_fast_math(draw->kind.type, number_value(draw->kind.type, bits)));
+  do bits = fitted(draw->kind, draw->is_short ? short_float(draw) : aimed_float(draw));
+  while (draw->fast_math && !suits_fast_math(draw->kind.type, number_value(draw->kind.type, bits)));
   return bits;
 }
 
 u128 draw_operand(const Draw *draw) {
-  static Generator *const generators[] = {any_edge,      any_bits,   any_bits,     any_length,          any_length,
-                                          small_integer, near_power, near_related, near_multiple_or_tie};
   if (is_float(draw->kind.type)) return draw_float(draw);
   if (draw->kind.style == STYLE_COUNT) return any_count(draw);
-  Generator *generator = draw->is_short ? small_integer : generators[random_below(draw->random, COUNT_OF(generators))];
-  return fitted(draw->kind, generator(draw));
+  return fitted(draw->kind, draw->is_short ? small_integer(draw) : aimed_integer(draw));
 }

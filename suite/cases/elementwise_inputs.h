@@ -3,8 +3,11 @@
 
 #include "suite/cases/elementwise.h"
 
-// From this trial on, float operands aim at the ranges between which a library function changes its method.
-enum { FIRST_SURVEY_TRIAL = 4 };
+typedef enum {
+  AIM_ANYWHERE,
+  AIM_SURVEY, // floats in each of the ranges between which a library function changes its method
+  AIM_HARD,   // the rare operands on which a routine needs its last bits, or its steps of correction
+} Aim;
 
 // What one number is drawn for.
 typedef struct {
@@ -13,7 +16,7 @@ typedef struct {
   Type result;     // whose ties and limits are worth hitting
   u128 related[2]; // earlier numbers of the same type, the latest first: operands, or a sweep's constant
   bool is_short;   // a few bits near 1, so that sums and products are exact
-  bool is_survey;  // see FIRST_SURVEY_TRIAL
+  Aim aim;
   bool fast_math;
 } Draw;
 

@@ -1,13 +1,20 @@
 // Makes the array `elementwise_cases` from the rows (see elementwise.h) in the file that VARIANTS names. That file
-// is read three times: for the spellings, for the references, and then for the table. VARIANT_TRIALS may ask for more
-// random operands.
+// is read three times: for the spellings, for the references, and then for the table. A file may ask for more trials
+// of each aim (elementwise_inputs.h).
 #include "suite/cases/elementwise_spelling.h"
 
 #include "suite/cases/elementwise.h"
 
-#ifndef VARIANT_TRIALS
-#define VARIANT_TRIALS 1
+#ifndef PLAIN_TRIALS
+#define PLAIN_TRIALS 1
 #endif
+#ifndef SURVEY_TRIALS
+#define SURVEY_TRIALS 0
+#endif
+#ifndef HARD_TRIALS
+#define HARD_TRIALS 0
+#endif
+#define VARIANT_TRIALS (PLAIN_TRIALS + SURVEY_TRIALS + HARD_TRIALS)
 
 #define REFERENCE_TYPE_COLUMN(device_type, type, ...) type
 #define KIND_COLUMNS(device_type, type, constraint, element, elements, bits, style) \
@@ -27,7 +34,8 @@
     FIELD(R, sample->result) = (REFERENCE_TYPE(R))(value); \
   } \
   static const Elementwise variant_##name = { \
-      reference_##name, &spelling_##name, KIND_OF(R, ~), {EACH_OPERAND(KIND_OF, COMMA, operand_kinds)}, __VA_ARGS__};
+      reference_##name, &spelling_##name, KIND_OF(R, ~), {EACH_OPERAND(KIND_OF, COMMA, operand_kinds)}, __VA_ARGS__, \
+ .plain_trials = PLAIN_TRIALS, .survey_trials = SURVEY_TRIALS};
 
 #define PLAIN(name, R, operands, expression) CALL(name, NULL, R, operands, ~, expression)
 #define PTX CALL

@@ -94,9 +94,15 @@ static void prepare_replacement(Trial *trial, const void *unused) {
   TensorLayout layout = draw_tensor_layout(&trial->random, &request);
   const TensorMap *map = &layout.map;
   layout.map.fills_with_nan = true;
-  const Buffer *decoy = add_buffer(trial, "decoy", ROLE_INPUT, TYPE_u8, 16);
+  const Buffer *decoy = add_buffer(trial, "decoy", ROLE_INPUT, TYPE_u8, 1024);
   Buffer *tensor = add_tensor(trial, &request, &layout);
-  add_tensor_map(trial, ROLE_INPUT, decoy, &(TensorMap){.rank = 1, .sizes = {16}, .box = {16}, .steps = {1}});
+  add_tensor_map(trial, ROLE_INPUT, decoy,
+                 &(TensorMap){.rank = 3,
+                              .sizes = {16, 1, 1},
+                              .strides = {256, 256},
+                              .box = {16, 1, 1},
+                              .steps = {1, 1, 1},
+                              .interleave = 1});
   add_copies(trial, &(TensorCopies){.route = VIA_cta, .copies = request.copies}, &layout, tensor);
 
   const uint64_t values[] = {map->sizes[0], map->sizes[1], map->box[0], map->box[1], map->steps[1], map->strides[0]};

@@ -16,11 +16,11 @@ void prepare_mirror(Trial *trial, const void *parameters) {
   Buffer *in = add_buffer(trial, "in", ROLE_INPUT, TYPE_u8, count);
   Buffer *kept = add_buffer(trial, "kept", ROLE_INPUT, TYPE_u32, BLOCK_THREADS);
   Buffer *out = add_buffer(trial, "out", ROLE_OUTPUT, TYPE_u8, count);
-  for (size_t thread = 0; thread < BLOCK_THREADS; thread++) set_bits(kept, thread, kept_bytes(mirror, thread));
+  for (size_t thread = 0; thread < BLOCK_THREADS; thread++) set_bits(kept, thread, kept_bytes(mirror, thread) + BIAS);
   for (size_t i = 0; i < count; i++) {
     size_t word = i / size, thread = word % BLOCK_THREADS, mirrored = word - thread + (BLOCK_THREADS - 1 - thread);
     set_bits(in, i, random_between(&trial->random, 1, UINT8_MAX));
-    expect_bits(out, mirrored * size + i % size, i % size < get_bits(kept, thread) ? get_bits(in, i) : 0);
+    expect_bits(out, mirrored * size + i % size, i % size < kept_bytes(mirror, thread) ? get_bits(in, i) : 0);
   }
 }
 
@@ -55,7 +55,7 @@ static const struct {
               [VIA_ring] = {3, 0x7}};
 
 unsigned launch_route(Trial *trial, Route route) {
-  launch_threads(trial, BLOCK_THREADS);
+  launch_threads(trial, route == VIA_global && trial->index == LONE_THREAD_TRIAL ? 1 : BLOCK_THREADS);
   trial->grid.x = routes[route].blocks;
   if (route != VIA_global) trial->cluster = trial->grid;
   return trial->grid.x;
@@ -65,9 +65,9 @@ bool receives(Route route, unsigned block) { return routes[route].receivers >> b
 
 void add_delivery(Trial *trial, Route route, size_t mailbox_bytes, size_t awaited_bytes) {
   Buffer *delivery = add_buffer(trial, "delivery", ROLE_INPUT, TYPE_u32, 3);
-  set_bits(delivery, 0, mailbox_bytes / 16);
-  set_bits(delivery, 1, awaited_bytes);
-  set_bits(delivery, 2, routes[route].receivers);
+  set_bits(delivery, 0, mailbox_bytes / 16 + BIAS);
+  set_bits(delivery, 1, awaited_bytes + BIAS);
+  set_bits(delivery, 2, routes[route].receivers + BIAS);
 }
 
 // The 16-bit types keep subnormals; the manual lets f32 flush them.

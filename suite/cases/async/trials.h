@@ -24,6 +24,8 @@ void prepare_lifetime(Trial *, const void *unused);
 
 // mailbox.cuh. On a ring each block sends to the next; on the other routes block 0 sends.
 typedef enum { VIA_global, VIA_cta, VIA_cluster, VIA_multicast, VIA_ring } Route;
+// A store looks the same however many threads issue it. So in this trial there is only the thread that should.
+enum { LONE_THREAD_TRIAL = 1 };
 // Launches one cluster, and returns how many blocks it has.
 unsigned launch_route(Trial *, Route);
 bool receives(Route, unsigned block);
@@ -38,6 +40,7 @@ typedef struct {
 } Transfer;
 void prepare_transfer(Trial *, const void *parameters);
 #define TRANSFER(...) prepare_transfer, &(const Transfer){__VA_ARGS__}, 1
+#define GLOBAL_TRANSFER(...) prepare_transfer, &(const Transfer){VIA_global, __VA_ARGS__}, LONE_THREAD_TRIAL + 1
 
 // Integers with edges, or floats on which every reduction is defined.
 void fill_operands(Trial *, Buffer *);

@@ -1,4 +1,5 @@
 // PTX's cvt, as inline assembly.
+#define HARD_TRIALS 1
 #define VARIANTS "kernels/convert/ptx.def"
 #include "suite/cases/elementwise_table.h"
 

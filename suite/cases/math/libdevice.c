@@ -1,7 +1,9 @@
 // The math library.
 #include "suite/reference/special.h"
 
-#define VARIANT_TRIALS 6 // these functions have many paths, so two trials are surveys (elementwise_inputs.h)
+#define PLAIN_TRIALS 4 // these functions have many paths
+#define SURVEY_TRIALS 2
+#define HARD_TRIALS 2
 #define VARIANTS "kernels/math/libdevice.def"
 #include "suite/cases/elementwise_table.h"
 

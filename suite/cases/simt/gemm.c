@@ -37,10 +37,10 @@ static void prepare_gemm(Trial *trial, const void *parameters) {
   trial->block = (Dim3){gemm->tile, gemm->tile, 1};
   trial->grid = (Dim3){2, 3, 1};
 
-  Buffer *sizes = add_buffer(trial, "size", ROLE_VALUE, TYPE_u32, 3);
-  set_bits(sizes, 0, product.m);
-  set_bits(sizes, 1, product.n);
-  set_bits(sizes, 2, product.k);
+  // The numbering crosses 2^31 in the second tile, so a guard that compares with a sign, or too few bits, goes wrong.
+  const size_t first = INT32_MAX - gemm->tile, distances[] = {0, product.m, product.n, product.k};
+  Buffer *bounds = add_buffer(trial, "bounds", ROLE_VALUE, TYPE_u32, COUNT_OF(distances));
+  for (size_t i = 0; i < bounds->count; i++) set_bits(bounds, i, first + distances[i]);
   prepare_matrix_product(trial, &product);
   if (trial->index == ORDERED_TRIAL && !trial->conditions.fast_math) expect_ordered_sums(trial, &product);
 }
