@@ -58,6 +58,9 @@ set_target_properties(executor-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY bench)
 target_compile_options(executor-bench PRIVATE -fno-tree-vectorize -fno-strict-aliasing)
 target_link_libraries(executor-bench PRIVATE executor)
 
+add_executable(mutation-sweep bench/mutation/sweep.c)
+target_link_libraries(mutation-sweep PRIVATE worker)
+
 enable_testing()
 include(cmake/matrix.cmake)
 include(cmake/install.cmake)

@@ -9,10 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from mutation.amdgcn import AmdgcnFile
+from mutation.comparisons import compared_facts
 from mutation.equivalent import Equivalent, read_equivalents
 from mutation.mutant import Assembly, Mutant
 from mutation.ptx import PtxFile
@@ -20,7 +22,7 @@ from warpcheck import process, worker
 from warpcheck.commands.options import add_run_options, count, jobs_from
 from warpcheck.results import Result, Verdict
 from warpcheck.scheduler import in_parallel, stem_of
-from warpcheck.suite.job import BuildOptions, Built, Job
+from warpcheck.suite.job import BuildOptions, Built, Code, Job
 from warpcheck.suite.kernel_job import KernelJob
 from warpcheck.suite.known_issues import IssueIndex, read_known_issues
 from warpcheck.toolchains.config import Config
@@ -65,16 +67,28 @@ def find_targets(job: Job, folder: Path, issues: IssueIndex) -> list[Target]:
     return [Target(job.config, files[path], function, cases) for (path, function), cases in reaching.items()]
 
 
+def _assemble(target: Target, mutant: Mutant, folder: str) -> Code | None:
+    code = target.cases[0].code
+    code = replace(code, assembly=Path(folder, code.assembly.name), binary=Path(folder, code.binary.name))
+    code.assembly.write_text(target.assembly.damaged(mutant, [_symbol(entry) for entry in target.cases]))
+    return None if process.run(target.config.assemble_command(code.assembly, code.binary)).status else code
+
+
 def try_mutant(target: Target, mutant: Mutant) -> set[Verdict] | None:
     """None if it does not assemble."""
     with tempfile.TemporaryDirectory() as folder:
-        code = target.cases[0].code
-        code = replace(code, assembly=Path(folder, code.assembly.name), binary=Path(folder, code.binary.name))
-        code.assembly.write_text(target.assembly.damaged(mutant, [_symbol(entry) for entry in target.cases]))
-        if process.run(target.config.assemble_command(code.assembly, code.binary)).status:
+        if not (code := _assemble(target, mutant, folder)):
             return None
         entries = [replace(entry, code=code) for entry in target.cases]
         return {result.verdict for result in _run(target.config, entries, Path(folder, "plan"), SECONDS_TO_HANG)}
+
+
+def compare_with_original(target: Target, mutant: Mutant) -> set[str]:
+    with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
+        original = _assemble(target, replace(mutant, end=mutant.start, replacement=""), first)
+        damaged = _assemble(target, mutant, second)
+        cases = [entry.case for entry in target.cases]
+        return set(compared_facts(cases, target.config.arch, original, damaged) if original and damaged else ())
 
 
 def sample(targets: list[Target], seed: int, threads: int) -> Iterator[tuple[Target, Mutant, set[Verdict]]]:
@@ -89,17 +103,32 @@ def sample(targets: list[Target], seed: int, threads: int) -> Iterator[tuple[Tar
                     yield target, mutant, verdicts
 
 
-def classify(target: Target, mutant: Mutant, verdicts: set[Verdict], equivalents: list[Equivalent]) -> str:
+def _change(target: Target, mutant: Mutant) -> str:
+    return f"{target.assembly.original(mutant)} => {mutant.replacement}"
+
+
+def find_rule(target: Target, mutant: Mutant, equivalents: list[Equivalent]) -> Equivalent | None:
+    """The first that shows the mutant to be equivalent, or else one that allows its error."""
+    case, change, rules = target.cases[0].case, _change(target, mutant), list[Equivalent]()
+    for find_facts in (target.assembly.facts, partial(compare_with_original, target)):  # the cheaper first
+        facts = find_facts(mutant)
+        rules = [rule for rule in equivalents if rule.covers(case, mutant.kind, change, facts)]
+        if found := next((rule for rule in rules if rule.outcome == "equivalent"), None):
+            return found
+    return next(iter(rules), None)
+
+
+def classify(target: Target, mutant: Mutant, verdicts: set[Verdict], equivalents: list[Equivalent]) -> tuple[str, str]:
+    """The outcome, and the reason where a rule gave it."""
     if verdicts & {Verdict.FAIL, Verdict.TIMEOUT}:
-        return "caught"
-    case, facts = target.cases[0].case, target.assembly.facts(mutant)
-    change = f"{target.assembly.original(mutant)} => {mutant.replacement}"
-    listed = {rule.outcome for rule in equivalents if rule.covers(case, mutant.kind, change, facts)}
-    if verdicts == {Verdict.PASS} and listed:
-        return "equivalent" if "equivalent" in listed else "within error"
+        return "caught", ""
+    if verdicts == {Verdict.PASS} and (rule := find_rule(target, mutant, equivalents)):
+        return rule.outcome, rule.reason
     outcome = "survived" if verdicts == {Verdict.PASS} else "unresolved"
-    print(f"{outcome}: {case} [{target.config.id}] {mutant.kind}: {change}", flush=True)
-    return outcome
+    print(
+        f"{outcome}: {target.cases[0].case} [{target.config.id}] {mutant.kind}: {_change(target, mutant)}", flush=True
+    )
+    return outcome, ""
 
 
 def print_tally(tallies: dict[str, Counter[str]]) -> float:
@@ -131,6 +160,7 @@ def main() -> int:
     issues, equivalents = IssueIndex(read_known_issues([])), read_equivalents()
 
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    reasons = Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         found = in_parallel(jobs, lambda job: find_targets(job, Path(folder), issues), arguments.jobs)
         targets = sorted(
@@ -138,7 +168,10 @@ def main() -> int:
             key=lambda target: (target.config.id, target.cases[0].case, target.function),
         )
         for target, mutant, verdicts in islice(sample(targets, arguments.seed, arguments.jobs), arguments.mutants):
-            tallies[mutant.kind][classify(target, mutant, verdicts, equivalents)] += 1
+            outcome, reason = classify(target, mutant, verdicts, equivalents)
+            tallies[mutant.kind][outcome] += 1
+            reasons[reason] += 1
+    print("\nLeft out:", *(f"{times:6}  {reason}" for reason, times in reasons.most_common() if reason), sep="\n")
     return int(not tallies or 100 * print_tally(tallies) < arguments.goal)
 
 

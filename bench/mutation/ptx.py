@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 
 from mutation.mutant import Mutant, reachable_functions
-from mutation.ptx_facts import FunctionFacts
+from mutation.ptx_facts import FunctionFacts, never_reads_stack
 from mutation.ptx_instruction import NAME, Instruction
 from mutation.ptx_operators import damages
+from mutation.ptx_paths import Step, reachable_steps
+from mutation.ptx_values import Value
 
 _HEADER = re.compile(r"^(?:\.\w+\s+)*\.(entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{", re.MULTILINE)
 _STATEMENT = re.compile(r"(?<=[;{}:\n])\s*(?:[\w$]+:(?!:)\s*)?((?:@!?[%\w]+\s+)?)([a-z][\w.:]*(?:\s[^;]*)?);")
+_LABEL = re.compile(r"(?<![\w$.:])([\w$]+):(?!:)")
 _SHARED_VARIABLE = re.compile(r"(?<!\S)\.shared\s+(?:\.\w+\s+|\d+\s+)+([\w$]+)")
 
 
@@ -68,13 +71,29 @@ class PtxFile:
             if name not in self._kernels or name in kernels
         )
 
+    def _steps(self, function: str) -> Iterator[tuple[int, Step]]:
+        """Each with its place in the text."""
+        body, done = self._functions[function], 0
+        for statement in self._statements(function):
+            labels = _LABEL.findall(body, done, statement.start(1))
+            yield statement.start(1), Step(labels, statement[1].strip().lstrip("@"), Instruction.parse(statement[2]))
+            done = statement.end()
+
     def facts(self, mutant: Mutant) -> set[str]:
+        starts, steps = zip(*self._steps(mutant.function), strict=True)
+        reached = reachable_steps(list(steps))
+        if starts.index(mutant.start) not in reached:
+            return {"never runs"}
+        instructions = [steps[place].instruction for place in sorted(reached)]
+        is_kernel = mutant.function in self._kernels  # any other function may store to its caller's stack
+        if is_kernel and self.original(mutant).startswith("st.local") and never_reads_stack(instructions):
+            return {"unread store"}
         if not mutant.replacement:
             return set()
-        statements = list(self._statements(mutant.function))
-        guards = {name for statement in statements for name in NAME.findall(statement[1])}
-        known = FunctionFacts([Instruction.parse(each[2]) for each in statements], guards, self._shared_variables)
+        guards = {steps[place].guard.lstrip("!") for place in reached}
         old, new = (
             Instruction.parse(re.sub(r"^@\S+\s+|;$", "", text)) for text in (self.original(mutant), mutant.replacement)
         )
-        return known.of(mutant.kind, old, new)
+        always = FunctionFacts(instructions, guards, self._shared_variables).of(mutant.kind, old, new)
+        of_bits = FunctionFacts(instructions, guards, self._shared_variables, Value.between(0, 1))
+        return always | {f"{fact}, for inputs of 0 or 1" for fact in of_bits.of(mutant.kind, old, new)}

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from mutation.ptx_instruction import NAME, Instruction, literal, mask
+from mutation.ptx_video import VIDEO, video_bits
 
 ALL = -1
 Constants = Sequence[int | None]  # of each source, where it is a literal
@@ -64,7 +65,7 @@ def _insert(_: Instruction, wanted: int, constants: Constants) -> list[int]:
     return [wanted >> position & field, wanted & ~(field << position), 0xFF, 0xFF]
 
 
-def _permute(_: Instruction, wanted: int, constants: Constants) -> list[int]:
+def permuted_bits(_: Instruction, wanted: int, constants: Constants) -> list[int]:
     selectors, both = constants[2], 0
     if selectors is None:
         return [ALL, ALL, 0xFFFF]
@@ -80,7 +81,12 @@ _OF_SOURCES: dict[str, Callable[[Instruction, int, Constants], list[int]]] = {
         ("add", "sub", "neg", "mul.lo", "mad.lo", "mul.wide", "mad.wide"),
         lambda _, wanted, constants: [_carried(wanted)] * len(constants),
     ),
-    **{f"prmt.{mode}": lambda *_: [ALL, ALL, 3] for mode in ("f4e", "b4e", "rc8", "ecl", "ecr", "rc16")},
+    **{f"prmt.{mode}": lambda *_: [ALL, ALL, 3] for mode in ("f4e", "b4e")},
+    **{f"prmt.{mode}": lambda *_: [ALL, 0, 3] for mode in ("rc8", "ecl", "ecr", "rc16")},
+    "dp2a.lo": lambda *_: [ALL, 0xFFFF, ALL],
+    "dp2a.hi": lambda *_: [ALL, ~0xFFFF, ALL],
+    "bmsk.wrap": lambda *_: [31, 31],
+    "szext.wrap": lambda *_: [ALL, 31],
     **dict.fromkeys(("shf.l.wrap", "shf.r.wrap"), lambda *_: [ALL, ALL, 31]),
     "selp": lambda _, wanted, __: [wanted, wanted, ALL],
     "cvt": lambda instruction, wanted, _: [_with_sign(instruction, wanted)],
@@ -90,7 +96,7 @@ _OF_SOURCES: dict[str, Callable[[Instruction, int, Constants], list[int]]] = {
     "shr": _shift_right,
     "bfe": _extract,
     "bfi": _insert,
-    "prmt": _permute,
+    "prmt": permuted_bits,
 }
 
 
@@ -146,6 +152,8 @@ class Demand:
                     sources[place],
                     bits & mask(instruction.source_width(place)) & (self._count_bits if is_count else ALL),
                 )
+        elif VIDEO.fullmatch(instruction.words[0]):
+            yield from zip(sources, video_bits(instruction), strict=True)
         elif re.fullmatch(r"cvt\..*x2\.f32", instruction.mnemonic):  # the first source gives the upper half
             half = 16 if "16" in instruction.words[-2] else 8
             yield from zip(sources, (ALL if bits & mask(half) else 0 for bits in (wanted >> half, wanted)), strict=True)

@@ -2,10 +2,11 @@
 that the change can alter, given what the operands can hold, and shows that nothing demands them."""
 
 import re
+from itertools import product
 
-from mutation.ptx_demand import ALL, Demand
-from mutation.ptx_instruction import NAME, Instruction, literal
-from mutation.ptx_values import Values
+from mutation.ptx_demand import ALL, Demand, permuted_bits
+from mutation.ptx_instruction import NAME, Instruction, literal, mask
+from mutation.ptx_values import ANYTHING, Value, Values
 
 _GEOMETRY = re.compile(r"%(n?tid|n?ctaid|laneid|n?clusterid|cluster_n?cta(id|rank))(\.[xyz])?")
 _PLAIN_ARITHMETIC = {"mov", "add", "mul", "mad", "shl", "shr", "and", "or", "xor", "div", "rem", "bfe", "bfi", "cvt"}
@@ -39,6 +40,8 @@ def _altered_by_constant(old: Instruction, new: Instruction, values: Values) -> 
         return sources[1 - place].possible & 1
     if operation == "or":
         return ~sources[1 - place].certain & 1
+    if operation == "prmt" and place < 2:
+        return ALL if permuted_bits(old, mask(32), [literal(source) for source in old.operands[1:]])[place] & 1 else 0
     if operation == "bfi" and place == 3 and (position := literal(old.operands[3])) is not None:
         return 1 << position + (sources[3].low & ~1)
     if operation == "bfe" and place == 2 and not old.is_signed:
@@ -55,10 +58,37 @@ def _turns_uniform_fragment(old: Instruction, new: Instruction) -> bool:
     return any(before != after and len(set(NAME.findall(factor))) == 1 for (before, after), factor in factors)
 
 
+def _truth_table(lop3: Instruction, registers: list[str]) -> list[int]:
+    table = literal(lop3.operands[4]) or 0
+    rows = (dict(zip(registers, bits, strict=True)) for bits in product((0, 1), repeat=len(registers)))
+    return [table >> sum(row[source] << 2 - i for i, source in enumerate(lop3.operands[1:4])) & 1 for row in rows]
+
+
+def _has_same_truth_table(old: Instruction, new: Instruction) -> bool:
+    registers = sorted({*old.operands[1:4], *new.operands[1:4]})
+    return old.mnemonic == "lop3.b32" and _truth_table(old, registers) == _truth_table(new, registers)
+
+
+def never_reads_stack(instructions: list[Instruction]) -> bool:
+    """Whether an address in a kernel's stack is only ever offset, and stored to."""
+    addresses = {name for each in instructions for name in NAME.findall(str(each)) if name.startswith("__local_depot")}
+    while True:
+        users = [each for each in instructions if addresses & set(NAME.findall(" ".join(each.operands[1:])))]
+        if any(user.words[0] not in ("mov", "add", "cvta") for user in users):
+            return False
+        if not (derived := {register for user in users for register in user.written} - addresses):
+            break
+        addresses |= derived
+    first_users = (each for each in instructions if addresses & set(NAME.findall("".join(each.operands[:1]))))
+    return bool(addresses) and all(each.words[0] in ("mov", "add", "cvta", "st") for each in first_users)
+
+
 class FunctionFacts:
-    def __init__(self, instructions: list[Instruction], guards: set[str], shared_variables: set[str]) -> None:
+    def __init__(
+        self, instructions: list[Instruction], guards: set[str], shared_variables: set[str], loaded: Value = ANYTHING
+    ) -> None:
         self._instructions = instructions
-        self._values = Values(instructions, shared_variables)
+        self._values = Values(instructions, shared_variables, loaded)
         self._demand = Demand(instructions, guards)
         self._demand_of_small_counts = Demand(instructions, guards, count_bits=0xFF)
         self._demand_but_prefetches = Demand([each for each in instructions if "prefetch" not in each.mnemonic], guards)
@@ -73,6 +103,8 @@ class FunctionFacts:
             "index into the stack": self._indexes_stack(old),
             "thread number": self._is_ever(old.operands[1:2], r"mov\.[bu]32 \S+ %tid\.x"),
             "tries left": self._is_ever(old.operands[:2], r"mov\.[bu]32 \S+ (131072|131071|-131072)"),
+            "same truth table": _has_same_truth_table(old, new),
+            "whole number": self._is_always(old.operands[-1], r"cvt\.r[nzmp]\.f\d+\.[su]\d+ .*"),
             "uniform fragment": _turns_uniform_fragment(old, new),
         }
         return {fact for fact, is_true in holds.items() if is_true}
@@ -95,6 +127,10 @@ class FunctionFacts:
         """Whether one of them has a definition like that."""
         definitions = (made for register in registers for made in self._values.definitions.get(register, ()))
         return any(re.fullmatch(pattern, str(made)) for made in definitions)
+
+    def _is_always(self, register: str, pattern: str) -> bool:
+        definitions = self._values.definitions.get(register, ())
+        return bool(definitions) and all(re.fullmatch(pattern, str(made)) for made in definitions)
 
     def _indexes_stack(self, instruction: Instruction) -> bool:
         """Whether the result is only ever added to the address of a variable on the stack."""

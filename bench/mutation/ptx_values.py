@@ -114,7 +114,9 @@ _UNSIGNED: dict[str, Callable[..., Value]] = {
 
 
 class Values:
-    def __init__(self, instructions: list[Instruction], shared_variables: set[str]) -> None:
+    def __init__(self, instructions: list[Instruction], shared_variables: set[str], loaded: Value = ANYTHING) -> None:
+        """`loaded` is what global memory can hold."""
+        self._loaded = loaded
         self.definitions = defaultdict(list)
         for instruction in instructions:
             for register in instruction.written:
@@ -147,6 +149,8 @@ class Values:
             value = _WRAPPING[operation](*self.sources(instruction))
         elif operation in _UNSIGNED and (not instruction.is_signed or self.never_negative(instruction)):
             value = _UNSIGNED[operation](*self.sources(instruction))
+        elif operation == "ld.global":
+            value = self._loaded
         elif operation == "bfe" and not instruction.is_signed:
             value = Value.of_bits(mask(min(self.sources(instruction)[2].high, 64)))
         else:
