@@ -108,11 +108,14 @@ def test_a_ptxas_replaced_in_place_is_tried_again(tmp_path, toolkit):
     assert run(tmp_path, *options).verdicts() == dict.fromkeys(BOTH_PASS, "FAIL")
 
 
-def test_an_architecture_that_this_ptxas_dropped_is_unsupported(tmp_path, toolkit):
-    options = ["--compiler", "nvcc@12.9", "--ptxas", ptxas_in(tmp_path, toolkit, "13.0"), "--arch", "sm_70"]
-    outcome = run(tmp_path, *options, "--filter", f"^{KERNEL}$", "--fetch")
+@pytest.mark.parametrize(
+    ("arch", "case", "need"), [("sm_70", KERNEL, "ptxas <13"), ("sm_80", "programs/separate_compilation", "nvlink")]
+)
+def test_what_a_newer_ptxas_rules_out_is_unsupported(tmp_path, toolkit, arch, case, need):
+    options = ["--compiler", "nvcc@12.9", "--ptxas", ptxas_in(tmp_path, toolkit, "13.0"), "--arch", arch]
+    outcome = run(tmp_path, *options, "--filter", f"^{case}$", "--fetch")
     assert outcome.only["verdict"] == "UNSUPPORTED"
-    assert "ptxas <13" in outcome.only["detail"]
+    assert need in outcome.only["detail"]
 
 
 def test_another_tool_is_no_ptxas(tmp_path, toolkit):

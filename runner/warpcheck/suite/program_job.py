@@ -58,6 +58,12 @@ class ProgramJob(Job):
     @property
     def _why_unsupported(self) -> str | None:
         reason = why_ruled_out(self.test.directives, self._effective_config)
+        if (
+            not reason
+            and Mode.RELOCATABLE in self.test.directives.modes
+            and self.config.toolchain.toolkit.ptxas_is_newer
+        ):
+            return "linking device code needs an nvlink that is no older than --ptxas"
         if self.left_to and not reason:
             return f"it is slow to build, so each toolchain builds it once: see {self.left_to.id}"
         return reason

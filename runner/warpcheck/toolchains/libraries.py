@@ -36,6 +36,10 @@ class Toolkit:
         return self.other_ptxas.path if self.other_ptxas else self.tools / "ptxas"
 
     @property
+    def ptxas_is_newer(self) -> bool:
+        return self.other_ptxas is not None and self.other_ptxas.version > self.version
+
+    @property
     def lld(self) -> Path:
         return self.tools / "ld.lld"
 
