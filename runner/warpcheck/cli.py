@@ -102,4 +102,4 @@ def main() -> int:
     if stdout.error and not isinstance(stdout.error, BrokenPipeError):
         note(f"warpcheck: cannot write to standard output: {stdout.error.strerror}")
     gc.freeze()  # likewise on the way out
-    return status or (2 if stdout.error else 0)
+    return status or (2 if stdout.error or interruptions.happened.is_set() else 0)

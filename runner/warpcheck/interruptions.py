@@ -2,9 +2,12 @@
 sends, must not cut short the ending of children or the writing of results."""
 
 import signal
+import threading
 from typing import NoReturn
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+happened = threading.Event()
 
 
 def ignore() -> None:
@@ -14,6 +17,7 @@ def ignore() -> None:
 
 def _interrupt(*_: object) -> NoReturn:
     ignore()
+    happened.set()
     raise KeyboardInterrupt
 
 
