@@ -95,7 +95,7 @@ class _Runner:
     def run(self, jobs: Sequence[Job]) -> None:
         options = self._options
         may_join = options.shortcuts and not (options.keep or options.instruction_logs)  # those go by each file's name
-        self._jobs = join(jobs, options.jobs) if may_join else list(jobs)
+        self._jobs = join(jobs, options.jobs, options.issues) if may_join else list(jobs)
         self._run_all(self._jobs)
         joint = [job for job in self._jobs if isinstance(job, JointJob)]
         self._run_all([part for job in joint for part in job.doubtful_parts(self._results_of(job))])

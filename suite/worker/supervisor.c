@@ -53,6 +53,22 @@ static void blame_death(const Supervisor *supervisor, int status, Outcome *outco
     conclude(outcome, VERDICT_UNRESOLVED, STAGE_RUN, "the worker died: %s", strsignal(WTERMSIG(status)));
 }
 
+static bool next_has_assembly(const Supervisor *supervisor, const char *assembly) {
+  if (supervisor->next == supervisor->plan->cases.count) return false;
+  const PlanCode *code = supervisor->plan->cases.items[supervisor->next].code;
+  return code && strcmp(code->assembly, assembly) == 0;
+}
+
+// The driver compiles a whole file at once, and would take as long to crash again for each case in it.
+static void handle_death(Supervisor *supervisor, const Outcome *outcome) {
+  const PlanCode *code = supervisor->plan->cases.items[supervisor->next].code;
+  bool spoils_file = code && supervisor->in_hand->in_driver && outcome->verdict == VERDICT_FAIL;
+  do {
+    Outcome own = *outcome;
+    handle_next(supervisor, &own);
+  } while (spoils_file && next_has_assembly(supervisor, code->assembly));
+}
+
 static void run_child(Supervisor *supervisor) {
   int ends[2];
   fflush(NULL);
@@ -72,7 +88,7 @@ static void run_child(Supervisor *supervisor) {
   bool left_on_purpose = status == 0 && supervisor->next > first;
   if (left_on_purpose || was_interrupted() || supervisor->next == supervisor->plan->cases.count) return;
   blame_death(supervisor, status, &outcome);
-  handle_next(supervisor, &outcome);
+  handle_death(supervisor, &outcome);
 }
 
 void supervise(const Plan *plan, size_t first, const JudgeOptions *options, OutcomeHandler *handle, void *context) {

@@ -22,8 +22,8 @@ def joint_jobs(*words):
     parser = ArgumentParser()
     add_run_options(parser)
     arguments = parser.parse_args(words)
-    jobs = [job for job in join(jobs_from(arguments), threads=1) if isinstance(job, JointJob)]
-    return jobs, BuildOptions(run_options_from(arguments).issues)
+    issues = run_options_from(arguments).issues
+    return [job for job in join(jobs_from(arguments), 1, issues) if isinstance(job, JointJob)], BuildOptions(issues)
 
 
 def code_by_case(entries):
@@ -60,6 +60,12 @@ def test_each_kernel_has_the_code_that_it_has_alone(tmp_path):
 
 def test_unoptimised_builds_stay_apart():
     assert not joint_jobs("--fetch", "--compiler", "clang@21", "--arch", "sm_80", "--flags", "O0,debug")[0]
+
+
+def test_a_file_that_may_crash_the_driver_stays_apart():
+    jobs, _ = joint_jobs("--fetch", "--compiler", "clang@21", "--arch", "sm_80")
+    names = {part.name for job in jobs for part in job.parts}
+    assert ("int/uniform" in names, "int/negation" in names) == (True, False)
 
 
 def run_wrapped(folder, clang, **changes):

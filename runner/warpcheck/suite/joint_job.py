@@ -18,6 +18,7 @@ from warpcheck.results import FAILS_RUN, UNEXCUSED, Result, Verdict
 from warpcheck.suite.catalog import Case, KernelFile
 from warpcheck.suite.job import BuildOptions, Code, Entry, Job
 from warpcheck.suite.kernel_job import KernelJob, built_entries
+from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.toolchains.config import Config
 
 _UNOPTIMISED = frozenset({"O0", "debug"})  # they leave the work in functions, which the files would then share
@@ -90,7 +91,7 @@ class JointJob(Job):
         by_case = {result.case: result for result in joint}
         for alone in chain.from_iterable(done_again):
             first = by_case.get(alone.case)
-            if first and first.verdict in UNEXCUSED and alone.verdict == Verdict.PASS:
+            if first and first.ran_on and first.verdict in UNEXCUSED and alone.verdict == Verdict.PASS:
                 first.flaky = True
                 first.detail += "\nThat was when its file was built together with other files."
             else:
@@ -105,14 +106,22 @@ def _groups() -> dict[str, str]:
     return {family: group for group, families in table.items() for family in families}
 
 
-def join(jobs: Sequence[Job], threads: int) -> list[Job]:
+def _may_join(job: KernelJob, issues: IssueIndex) -> bool:
+    """An issue that may pass is one that depends on a kernel's company, or spreads to it."""
+    fickle = (issue for issue in issues.in_config(job.config) if issue.may_pass)
+    return _UNOPTIMISED.isdisjoint(job.config.flags) and not any(
+        issue.cases.search(case.name) for issue in fickle for case in job.cases
+    )
+
+
+def join(jobs: Sequence[Job], threads: int, issues: IssueIndex) -> list[Job]:
     if len(jobs) < _JOBS_A_THREAD * threads:
         return list(jobs)
     joined: list[Job] = []
     members: defaultdict[tuple[Config, str], list[KernelJob]] = defaultdict(list)
     for job in jobs:
         group = _groups().get(job.name.partition("/")[0])
-        if group and isinstance(job, KernelJob) and _UNOPTIMISED.isdisjoint(job.config.flags):
+        if group and isinstance(job, KernelJob) and _may_join(job, issues):
             members[job.config, group].append(job)
         else:
             joined.append(job)
