@@ -88,7 +88,9 @@ def compare_with_original(target: Target, mutant: Mutant) -> set[str]:
         original = _assemble(target, replace(mutant, end=mutant.start, replacement=""), first)
         damaged = _assemble(target, mutant, second)
         cases = [entry.case for entry in target.cases]
-        return set(compared_facts(cases, target.config.arch, original, damaged) if original and damaged else ())
+        if not original or not damaged:
+            return set()
+        return set(compared_facts(mutant.kind, cases, target.config.arch, original, damaged))
 
 
 def sample(targets: list[Target], seed: int, threads: int) -> Iterator[tuple[Target, Mutant, set[Verdict]]]:

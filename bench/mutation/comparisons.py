@@ -22,8 +22,9 @@ def _agree_in_sweep(case: str, arch: str, original: Code, damaged: Code) -> bool
     return not finished.status
 
 
-def compared_facts(cases: list[str], arch: str, original: Code, damaged: Code) -> Iterator[str]:
+def compared_facts(kind: str, cases: list[str], arch: str, original: Code, damaged: Code) -> Iterator[str]:
+    """Another rounding may alter just a handful of an f32's results, which a sweep is likely to miss."""
     if original.binary.read_bytes() == damaged.binary.read_bytes():
         yield "same machine code"
-    elif all(_agree_in_sweep(case, arch, original, damaged) for case in cases):
+    elif kind != "rounding" and all(_agree_in_sweep(case, arch, original, damaged) for case in cases):
         yield "same results in a sweep"
