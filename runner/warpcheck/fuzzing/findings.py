@@ -1,4 +1,4 @@
-"""Groups reduced failures by cause. A diagnostic or a fault names its own. A wrong value, a bare crash or a stray
+"""Groups reduced failures by cause. A diagnostic or a fault names its own. A wrong value, a bare crash, a hang or a stray
 access is put down to what its reduced kernel could not do without: two have one cause if one's ingredients are all
 among the other's."""
 

@@ -24,7 +24,8 @@ from warpcheck.triage.causes import cause_of
 
 _NO_ISSUES = IssueIndex([])  # they are held to a kernel only once it is reduced
 _PLACE = re.compile(r" \((\w+)\S* at .*")  # of a fault, of which only the opcode says anything
-_SAYS_LITTLE = re.compile(r"^$|crashed|^Running pass|^out-of-bounds")  # many bugs end in each of these
+_SAYS_LITTLE = re.compile(r"^$|crashed|^Running pass|^out-of-bounds|did not end")  # many bugs end so
+_SECONDS_ON_CPU = 3  # a kernel takes milliseconds, and reducing an endless one waits this long many times
 _NO_FAILURE = (Verdict.PASS, Verdict.BUILT)
 
 GPU_ONLY = "only on the GPU"
@@ -97,7 +98,8 @@ class Laboratory:
         self._building = BuildOptions(_NO_ISSUES, options.timeout, precompiled=precompiled)
 
     def _run(self, plan: Path, config: Config, names: Sequence[str], place: str) -> list[Result]:
-        return worker.run_plan(plan, config, names, worker.worker_options(place, self._options.timeout))
+        timeout = self._options.timeout or (_SECONDS_ON_CPU if place == "cpu" else None)
+        return worker.run_plan(plan, config, names, worker.worker_options(place, timeout))
 
     def _run_on_gpu(self, plan: Path, config: Config, names: Sequence[str]) -> Sequence[Result | None]:
         if self._options.on == "cpu":

@@ -7,11 +7,11 @@ from itertools import accumulate
 
 from warpcheck.fuzzing.kernels import edited, possible_edits
 from warpcheck.fuzzing.laboratory import Laboratory, Observation
-from warpcheck.results import BUILD_STAGES
+from warpcheck.results import BUILD_STAGES, Verdict
 
 _SIZE_OF_ROUND = 900  # of one kernel's single edits together
 _LONGEST_RUN = 12
-_CANDIDATES_THAT_BREAK_BUILDS = 4  # each of those costs compiles of its own
+_COSTLY_CANDIDATES = 4  # one that breaks the build needs compiles of its own, and an endless one its whole time limit
 
 
 class Reduction:
@@ -35,8 +35,8 @@ class Reduction:
     def propose(self) -> list[str]:
         name, edits = self.best.kernel.name, self._single_edits()
         runs = [self._harmless[:length] for length in range(2, min(len(self._harmless), _LONGEST_RUN) + 1, 2)]
-        if self.best.on_cpu.stage in BUILD_STAGES:
-            edits, runs = edits[:_CANDIDATES_THAT_BREAK_BUILDS], runs[-1:]
+        if self.best.on_cpu.stage in BUILD_STAGES or self.best.on_cpu.verdict == Verdict.TIMEOUT:
+            edits, runs = edits[:_COSTLY_CANDIDATES], runs[-1:]
         self._candidates = {edited(name, [edit]): edit for edit in edits} | {edited(name, run): None for run in runs}
         return list(self._candidates)
 
