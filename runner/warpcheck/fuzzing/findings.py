@@ -1,6 +1,6 @@
-"""Groups reduced failures by cause. A diagnostic or a fault names its own. A wrong value, a bare crash, a hang or a stray
-access is put down to what its reduced kernel could not do without: two have one cause if one's ingredients are all
-among the other's."""
+"""Groups reduced failures by cause. A diagnostic or a fault names its own. A wrong value, a bare crash, a hang or a
+stray access is put down to what its reduced kernel could not do without: two have one cause if one's ingredients are
+all among the other's."""
 
 import re
 from dataclasses import dataclass, field
