@@ -63,6 +63,20 @@ def test_a_changed_header_is_seen(tmp_path, compiler):
     assert run_with(tmp_path, compiler, MULTIPLY_ADD, *flags).only["verdict"] == "DISABLED"
 
 
+@pytest.mark.parametrize("compiler", ["clang@21", "nvcc@12.9"])
+def test_a_new_header_that_hides_another_is_seen(tmp_path, compiler):
+    early, late = (tmp_path / name / "library/header.h" for name in ("early", "late"))
+    for header in (early, late):
+        header.parent.mkdir(parents=True)
+    late.write_text("\n")
+    flags = ["--extra-flags", f"-I{tmp_path}/early -I {tmp_path}/late -include library/header.h"]
+    assert run_with(tmp_path, compiler, MULTIPLY_ADD, *flags).status == 0
+    early.with_name("unrelated.h").touch()
+    assert REUSED in run_with(tmp_path, compiler, MULTIPLY_ADD, *flags).err
+    early.write_text("#define k_f32_apart k_lost\n")
+    assert run_with(tmp_path, compiler, MULTIPLY_ADD, *flags).only["verdict"] == "DISABLED"
+
+
 def test_amd_builds_are_reused_too(tmp_path):
     arguments = ["--fetch", "--compiler", "clang@21", "--arch", "gfx90a", "--on", "cpu", "--filter", MULTIPLY_ADD]
     outcomes = [run(tmp_path, *arguments) for _ in range(2)]

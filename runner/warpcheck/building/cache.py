@@ -12,6 +12,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from warpcheck.building.identity import file_digest
+from warpcheck.building.search_path import namesakes
 from warpcheck.files import replacing
 from warpcheck.paths import DATA, cache_folder
 
@@ -92,6 +93,10 @@ def _path_of(key: str) -> Path:
     return cache_folder() / "builds" / key
 
 
+def _namesakes(files_read: Digests) -> list[str]:
+    return sorted(map(portable, namesakes(files_read)))
+
+
 def recall(key: str, digest: Callable[[str], str | None] = file_digest) -> tuple[dict[str, bytes], Digests] | None:
     if _refreshing.get():
         return None
@@ -99,6 +104,8 @@ def recall(key: str, digest: Callable[[str], str | None] = file_digest) -> tuple
         with ZipFile(_path_of(key)) as archive:
             files_read = {local(name): value for name, value in json.loads(archive.read("read")).items()}
             if any(digest(name) != value for name, value in files_read.items()):
+                return None
+            if json.loads(archive.read("namesakes")) != _namesakes(files_read):
                 return None
             parts = {name: archive.read(name) for name in json.loads(archive.read("parts"))}
         with suppress(OSError):
@@ -115,6 +122,7 @@ def remember(key: str, parts: Mapping[str, bytes], files_read: Digests) -> None:
         ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr("read", json.dumps({portable(name): value for name, value in files_read.items()}))
+        archive.writestr("namesakes", json.dumps(_namesakes(files_read)))
         archive.writestr("parts", json.dumps(list(parts)))
         for name, content in parts.items():
             archive.writestr(name, content)

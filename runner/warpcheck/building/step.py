@@ -13,6 +13,7 @@ from warpcheck.building import cache
 from warpcheck.building.breakdown import breakdown, machine_trouble, reports_crash
 from warpcheck.building.identity import digest_of, file_digest
 from warpcheck.building.precompiled import is_precompiled
+from warpcheck.building.search_path import named_folders
 from warpcheck.process import Finished
 from warpcheck.results import Stage, Verdict
 
@@ -127,7 +128,8 @@ class Step:
         if not any(name.endswith(source) for name in listed):
             return None
         lasting = (name for name in listed if not name.startswith(str(self.stem)) and not is_precompiled(name))
-        return cache.digests_since(started, lasting)
+        files = cache.digests_since(started, lasting)
+        return None if files is None else {**files, **dict.fromkeys(named_folders(self.command))}
 
     def _failure(self, finished: Finished, timeout: float) -> Failure | None:
         tool = Path(self.command[0]).name
