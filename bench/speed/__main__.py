@@ -52,6 +52,8 @@ class Bench:
         self.families = f"^({'|'.join(sorted({file.name.partition('/')[0] for file in kernel_files()}))})/"
         jobs = [job for job in jobs_from(arguments) if isinstance(job, KernelJob)]
         self.programs = write_project(folder / "baseline", jobs, run_options_from(arguments).issues)
+        specs = dict.fromkeys(job.config.toolchain.compiler.spec for job in jobs)
+        self.compilers = [word for spec in specs for word in ("--compiler", spec)]  # as the baseline is told them
         self.toolchains = cache_folder() / "toolchains"
 
     def warpcheck(self, cache: str, *options: str, **variables: str) -> Cost:
@@ -63,7 +65,9 @@ class Bench:
         return timed(command, WARPCHECK_CACHE=str(folder), **variables)
 
     def kernels(self, cache: str, *options: str, **variables: str) -> float:
-        return self.warpcheck(cache, *self.archs, "--filter", self.families, *options, **variables).seconds
+        return self.warpcheck(
+            cache, *self.compilers, *self.archs, "--filter", self.families, *options, **variables
+        ).seconds
 
     @cached_property
     def baseline_folder(self) -> Path:
@@ -87,7 +91,7 @@ class Bench:
 
     def cores(self) -> None:
         """The cold kernel families of one architecture, on one core and on all."""
-        options = ["--arch", self.programs[0].config.arch, "--filter", self.families]
+        options = [*self.compilers, "--arch", self.programs[0].config.arch, "--filter", self.families]
         alone, together = self.warpcheck("one-core", *options, "-j", "1"), self.warpcheck("cores", *options)
         ratio = alone.seconds / together.seconds
         print(f"-j 1: {alone.seconds:.1f} s, -j {self.threads}: {together.seconds:.1f} s, {ratio:.2f}x", flush=True)

@@ -9,8 +9,9 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,18 @@ class Stopped(KeyboardInterrupt):
 def stop_all() -> None:
     """Makes each call of run(), now and later, end its child and raise Stopped."""
     _stopping.set()
+
+
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """An interruption of the thread that waits for it ends the children of the others."""
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            yield pool
+        except BaseException:
+            stop_all()
+            pool.shutdown(cancel_futures=True)
+            raise
 
 
 def _end_group(child: subprocess.Popen[bytes]) -> None:

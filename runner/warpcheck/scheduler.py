@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,18 +62,13 @@ def in_parallel(jobs: Sequence[Job], work: Callable[[Job], T], threads: int) -> 
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with (
         Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress,
-        ThreadPoolExecutor(threads) as pool,
+        process.thread_pool(threads) as pool,
     ):
         bar = progress.add_task("Cases", total=sum(len(job.case_names) for job in jobs))
-        try:
-            futures = {pool.submit(work, job): job for job in sorted(jobs, key=lambda job: -job.cost)}
-            for future in as_completed(futures):
-                progress.advance(bar, len(futures[future].case_names))
-                yield futures[future], future.result()
-        except BaseException:
-            process.stop_all()
-            pool.shutdown(cancel_futures=True)
-            raise
+        futures = {pool.submit(work, job): job for job in sorted(jobs, key=lambda job: -job.cost)}
+        for future in as_completed(futures):
+            progress.advance(bar, len(futures[future].case_names))
+            yield futures[future], future.result()
     cache.prune()
 
 

@@ -79,7 +79,8 @@ def add_run_options(parser: ArgumentParser) -> None:
 
 def selection_from(arguments: Namespace) -> Selection:
     matrix, chosen = choose_matrix(arguments.matrix, vars(arguments))
-    selection = resolve(matrix, chosen, arguments.fetch and not arguments.offline, getattr(arguments, "timeout", None))
+    fetch, given = arguments.fetch and not arguments.offline, vars(arguments)
+    selection = resolve(matrix, chosen, fetch, given.get("timeout"), given.get("jobs", 1))
     for config in {config.toolchain: config for config in selection.configs}.values():
         chain = config.toolchain
         parts = [

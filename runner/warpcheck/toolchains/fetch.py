@@ -5,6 +5,7 @@ import fcntl
 import os
 import re
 import shutil
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,10 @@ class Package(Table):
 
 class NotInstalled(SetupError):
     """The toolchain is not on this machine, and may not be fetched."""
+
+
+class FetchOnMainThread(Exception):
+    """Only there can Ctrl-C end a download."""
 
 
 @cache
@@ -50,6 +55,8 @@ def prefix_of(name: str, version: str, fetch: bool) -> Path:
         released = packages()[name].released
         hint = "" if version in released else suggestion(version, released)
         raise NotInstalled(f"{name} {version} is not installed: add --fetch to get it from conda-forge{hint}")
+    if threading.current_thread() is not threading.main_thread():
+        raise FetchOnMainThread
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with prefix.with_name(f"{prefix.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

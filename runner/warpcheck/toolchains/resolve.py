@@ -3,10 +3,12 @@
 import re
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import wait
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 
+from warpcheck import process
 from warpcheck.building.device import DeviceBuild
 from warpcheck.building.identity import compiler_identity
 from warpcheck.building.step import Failure
@@ -25,7 +27,7 @@ from warpcheck.toolchains.compiler import (
 from warpcheck.toolchains.condition import architectures, missing_back_end
 from warpcheck.toolchains.config import Config, Toolchain
 from warpcheck.toolchains.family import families, family_for, parse_flags
-from warpcheck.toolchains.fetch import NotInstalled, split_spec
+from warpcheck.toolchains.fetch import FetchOnMainThread, NotInstalled, split_spec
 from warpcheck.toolchains.libraries import (
     NO_TOOLKIT,
     Cutlass,
@@ -71,6 +73,7 @@ class _Resolver:
     fetch: bool
     timeout: float | None
     probed: dict[Toolchain, Failure | None] = field(default_factory=dict)
+    passed_over: set[Path] = field(default_factory=set)
 
     @property
     def targets(self) -> list[arch.Target]:
@@ -165,8 +168,28 @@ class _Resolver:
             too_old = any(not chain.lack and not self.first_buildable(chain) for chain in toolchains)
             if not too_old and not any(map(self.probe, toolchains)):
                 return toolchains
-            note(f"Passing over {toolchains[0].compiler.path}, which cannot build an empty kernel for these targets")
+            if (path := toolchains[0].compiler.path) not in self.passed_over:
+                self.passed_over.add(path)
+                note(f"Passing over {path}, which cannot build an empty kernel for these targets")
         return self.toolchains(alternatives[-1], wish)
+
+    def _tried(self, alternatives: list[str], wish: _Wish) -> list[Toolchain]:
+        toolchains = self.first_that_works(alternatives, wish)
+        for toolchain in toolchains:
+            self.probe(toolchain)
+        return toolchains
+
+    def each_that_works(self, wanted: list[tuple[list[str], _Wish]], threads: int) -> Iterator[Toolchain]:
+        """Several are tried side by side, since each costs a compile."""
+        if threads == 1 or len(wanted) == 1:
+            yield from (toolchain for one in wanted for toolchain in self.first_that_works(*one))
+            return
+        with process.thread_pool(threads) as pool:
+            tries = [pool.submit(self._tried, *one) for one in wanted]
+            wait(tries)
+        for one, tried in zip(wanted, tries, strict=True):
+            needs_download = isinstance(tried.exception(), FetchOnMainThread)
+            yield from self.first_that_works(*one) if needs_download else tried.result()
 
 
 def _find_cutlasses(specs: list[str], fetch: bool, required: bool) -> list[Cutlass | None]:
@@ -213,7 +236,7 @@ def _check_standard(name: str) -> str:
     return standard
 
 
-def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None) -> Selection:
+def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None, threads: int = 1) -> Selection:
     compiler_identity.cache_clear()  # a bisection may have rebuilt the compiler since
     archs = list(dict.fromkeys(name for text in matrix.arch for name in arch.parse_list(text, architectures())))
     flag_sets = list(dict.fromkeys(parse_flags(names) for text in matrix.flags for names in text.split(",")))
@@ -229,8 +252,7 @@ def resolve(matrix: Matrix, chosen: set[str], fetch: bool, timeout: float | None
         )
     ]
     resolver = _Resolver(archs, "arch" in chosen, fetch, timeout)
-    found = (resolver.first_that_works(choices, wish) for choices in matrix.compiler for wish in wishes)
-    bare = dict.fromkeys(chain for chains in found for chain in chains)
+    bare = dict.fromkeys(resolver.each_that_works(list(product(matrix.compiler, wishes)), threads))
     if not bare:
         raise SetupError(f"none of the compilers builds for {', '.join(archs)}: AMD's architectures need clang")
     with_cuda = any(chain.cuda_version for chain in bare)
