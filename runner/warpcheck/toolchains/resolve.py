@@ -173,19 +173,13 @@ class _Resolver:
                 note(f"Passing over {path}, which cannot build an empty kernel for these targets")
         return self.toolchains(alternatives[-1], wish)
 
-    def _tried(self, alternatives: list[str], wish: _Wish) -> list[Toolchain]:
-        toolchains = self.first_that_works(alternatives, wish)
-        for toolchain in toolchains:
-            self.probe(toolchain)
-        return toolchains
-
     def each_that_works(self, wanted: list[tuple[list[str], _Wish]], threads: int) -> Iterator[Toolchain]:
-        """Several are tried side by side, since each costs a compile."""
+        """Several are tried side by side, since each may cost a compile."""
         if threads == 1 or len(wanted) == 1:
             yield from (toolchain for one in wanted for toolchain in self.first_that_works(*one))
             return
         with process.thread_pool(threads) as pool:
-            tries = [pool.submit(self._tried, *one) for one in wanted]
+            tries = [pool.submit(self.first_that_works, *one) for one in wanted]
             wait(tries)
         for one, tried in zip(wanted, tries, strict=True):
             needs_download = isinstance(tried.exception(), FetchOnMainThread)
