@@ -75,7 +75,7 @@ class KeptKernel(Record):
     resources: dict[str, int]
 
 
-@dataclass(slots=True)  # a model takes six times the memory, and a run may have a million of these
+@dataclass(slots=True)  # a model takes much more memory, and a run may have a million of these
 class Result:
     case: str
     config: str
