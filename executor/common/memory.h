@@ -13,13 +13,14 @@ typedef struct {
   DeviceAddress start;
   size_t size;
   bool read_only; // to kernels
-  bool owned;     // made by allocate_region()
+  void *owned;    // the host's block around it, if the table allocated that
   bool *written;  // see written.h
 } Region;
 
 // Start it zeroed.
 typedef struct {
   VECTOR(Region) regions; // sorted, and disjoint
+  size_t spare_below;     // slots before the first, which let the table change quickly at either end
   size_t allocated_bytes;
 } RegionTable;
 
@@ -28,9 +29,11 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment) { return (va
 
 // Uninitialised memory, aligned to `alignment` or to 256 bytes if that is more. 0 if there is no room.
 DeviceAddress allocate_region(RegionTable *, size_t size, size_t alignment);
+// The same with zeros, which cost nothing until they are used.
+DeviceAddress allocate_zeroed_region(RegionTable *, size_t size, size_t alignment);
 // Lets kernels reach memory that the caller owns. It must overlap no other region.
 void add_region(RegionTable *, void *bytes, size_t size, bool read_only);
-// Undoes either. False if no region starts there.
+// Undoes any of those. False if no region starts there.
 bool remove_region(RegionTable *, DeviceAddress start);
 void free_regions(RegionTable *);
 

@@ -24,22 +24,27 @@ typedef struct {
   Map *renamed; // for each unit, its private names that clash
 } Linker;
 
-static void skip_parentheses(Lexer *lexer) {
-  while (lexer->token.kind != TOKEN_END && !accept_token(lexer, ")")) next_token(lexer);
+static bool is_before(const Lexer *lexer, const char *end) { return lexer->token.text.start < end; }
+
+static void skip_parentheses(Lexer *lexer, const char *end) {
+  while (is_before(lexer, end) && !accept_token(lexer, ")")) next_token(lexer);
 }
 
 // The declared name is the first one outside parentheses, which hold results and attributes.
-static void read_declaration(Lexer *lexer, Statement *statement) {
-  if (at_token(lexer, ".extern")) statement->linkage = LINKAGE_EXTERNAL;
-  if (at_token(lexer, ".weak") || at_token(lexer, ".common")) statement->linkage = LINKAGE_WEAK;
-  if (at_token(lexer, ".visible")) statement->linkage = LINKAGE_VISIBLE;
+static void read_declaration(Statement *statement) {
+  const char *end = statement->text.start + statement->text.length;
+  Lexer lexer;
+  start_lexer(&lexer, statement->text.start, 1);
+  if (at_token(&lexer, ".extern")) statement->linkage = LINKAGE_EXTERNAL;
+  if (at_token(&lexer, ".weak") || at_token(&lexer, ".common")) statement->linkage = LINKAGE_WEAK;
+  if (at_token(&lexer, ".visible")) statement->linkage = LINKAGE_VISIBLE;
   bool is_function = false;
-  while (lexer->token.kind != TOKEN_END && lexer->token.kind != TOKEN_NAME && !at_token(lexer, ";")) {
-    is_function |= at_token(lexer, ".func") || at_token(lexer, ".entry");
-    statement->is_variable |= at_token(lexer, ".global") || at_token(lexer, ".const") || at_token(lexer, ".shared");
-    if (text_is(next_token(lexer).text, "(")) skip_parentheses(lexer);
+  while (is_before(&lexer, end) && lexer.token.kind != TOKEN_NAME) {
+    is_function |= at_token(&lexer, ".func") || at_token(&lexer, ".entry");
+    statement->is_variable |= at_token(&lexer, ".global") || at_token(&lexer, ".const") || at_token(&lexer, ".shared");
+    if (text_is(next_token(&lexer).text, "(")) skip_parentheses(&lexer, end);
   }
-  if (lexer->token.kind == TOKEN_NAME && (is_function || statement->is_variable)) statement->name = lexer->token.text;
+  if (is_before(&lexer, end) && (is_function || statement->is_variable)) statement->name = lexer.token.text;
 }
 
 static Statement read_statement(Lexer *lexer, size_t unit) {
@@ -47,15 +52,9 @@ static Statement read_statement(Lexer *lexer, size_t unit) {
   Statement statement = {.text.start = lexer->token.text.start, .unit = unit};
   bool is_line = false;
   for (size_t i = 0; i < COUNT_OF(ends_with_its_line); i++) is_line |= at_token(lexer, ends_with_its_line[i]);
-  if (is_line) {
-    skip_line(lexer);
-  } else {
-    Token start = lexer->token;
-    read_declaration(lexer, &statement);
-    lexer->token = start;
-    skip_statement(lexer);
-  }
+  (is_line ? skip_line : skip_statement)(lexer);
   statement.text.length = lexer->token.text.start - statement.text.start;
+  if (!is_line) read_declaration(&statement);
   return statement;
 }
 
@@ -89,7 +88,7 @@ static bool is_superseded(Linker *linker, const Statement *statement) {
 static void write_statement(FILE *out, const Statement *statement, const Map *renamed) {
   const char *written = statement->text.start, *end = written + statement->text.length;
   Lexer lexer;
-  for (start_lexer(&lexer, written, 1); renamed->count && lexer.token.text.start < end;) {
+  for (start_lexer(&lexer, written, 1); renamed->count && is_before(&lexer, end);) {
     Text word = next_token(&lexer).text;
     if (!map_find(renamed, word.start, word.length)) continue;
     fwrite(written, 1, word.start + word.length - written, out);

@@ -21,6 +21,18 @@ static void test_scopes(void) {
   CHECK_UNRESOLVED("unknown name %r10", .body = "mov.u32 %r10, 0;");
 }
 
+static void test_hidden_names(void) {
+  CHECK_WORDS(1, 5,
+              .body =
+                  "mov.u32 %r7, 5; { .reg .b32 %r<2>; mov.u32 %r1, %r7; mov.u32 %t, %r1; } mov.u32 %r0, %t;" STORE_R0);
+  CHECK_WORDS(1, 5, .body = "mov.u32 %r0, 5; { .reg .b32 %r0; mov.u32 %r0, 6; }" STORE_R0);
+  CHECK_WORDS(1, 5,
+              .body = ".reg .b32 x1; mov.u32 x1, 5; { .reg .b32 x<2>; mov.u32 x1, 6; } mov.u32 %r0, x1;" STORE_R0);
+  CHECK_WORDS(
+      1, 5, .body = ".reg .b32 x<20>; mov.u32 x12, 5; { .reg .b32 x1<3>; mov.u32 x12, 6; } mov.u32 %r0, x12;" STORE_R0);
+  CHECK_UNRESOLVED("unknown name x0", .body = "{ .reg .b32 x<1>; } mov.u32 x0, 0;");
+}
+
 static void test_debug_information(void) {
   CHECK_WORDS(1, 5, .declarations = ".file 1 \"a{;.cu\"\n.section .debug_str { $L__s: .b8 95,0 } /* } */",
               .body = ".loc 1 2 3, function_name $L__s, inlined_at 1 4 5\r\n.pragma \"nounroll\"; // }\r\n"
@@ -97,6 +109,7 @@ static void test_visiting(void) {
 int main(void) {
   test_literals();
   test_scopes();
+  test_hidden_names();
   test_debug_information();
   test_initializers();
   test_unknown_instructions();

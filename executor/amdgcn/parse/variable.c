@@ -12,7 +12,7 @@ static const struct NumberDirective {
 } numbers[] = {{".byte", 1}, {".short", 2}, {".long", 4}, {".quad", 8}};
 
 static DeviceAddress new_region(GcnModule *module, size_t size) {
-  DeviceAddress address = allocate_region(&module->executor->memory, size, 0);
+  DeviceAddress address = allocate_zeroed_region(&module->executor->memory, size, 0);
   if (!address) gcn_unresolved(module, NO_ROOM_FOR(size));
   PUSH(module->regions, address);
   return address;
@@ -29,7 +29,7 @@ static uint8_t take_escape(const char **text) {
   return letter ? meanings[letter - letters] : written;
 }
 
-// These return the size, and write the bytes unless `to` is NULL.
+// These return the size, and write the bytes unless `to` is NULL. It holds zeros at first.
 static size_t lay_out_string(const char *text, bool terminated, uint8_t *to) {
   size_t size = 0;
   for (text += *text == '"'; *text && *text != '"'; size++) {
@@ -45,7 +45,7 @@ static size_t lay_out_string(const char *text, bool terminated, uint8_t *to) {
 static size_t lay_out_repeated(const char *text, uint8_t *to) {
   char *end = NULL;
   size_t size = strtoull(text, &end, 0);
-  if (to) memset(to, *end == ',' ? (int)strtol(end + 1, NULL, 0) : 0, size);
+  if (to && *end == ',') memset(to, (int)strtol(end + 1, NULL, 0), size);
   return size;
 }
 

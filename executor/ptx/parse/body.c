@@ -4,44 +4,9 @@
 
 #include <stdlib.h>
 
-static bool same_text(Text a, Text b) { return a.length == b.length && !memcmp(a.start, b.start, a.length); }
-
-// Whether the name is the range's own, followed by a number within it.
-static bool is_in_range(const Symbol *range, Text name, uint32_t *index) {
-  if (name.length <= range->name.length || memcmp(name.start, range->name.start, range->name.length) != 0) return false;
-  *index = 0;
-  for (size_t i = range->name.length; i < name.length; i++) {
-    unsigned digit = name.start[i] - '0';
-    *index = *index * 10 + digit;
-    if (digit > 9 || *index >= range->range) return false;
-  }
-  return true;
-}
-
-Symbol *look_up(const BodyParser *parser, Text name, uint32_t *index) {
-  for (size_t i = parser->symbols.count; i-- > 0;) {
-    Symbol *symbol = parser->symbols.items[i];
-    if (symbol->range && is_in_range(symbol, name, index)) return symbol;
-    *index = 0;
-    if (!symbol->range && same_text(symbol->name, name)) return symbol;
-  }
-  return map_find(&parser->module->symbols, name.start, name.length);
-}
-
 void emit_instruction(BodyParser *parser, Instruction instruction, Flow flow) {
   PUSH(parser->instructions, instruction);
   PUSH(parser->flows, flow);
-}
-
-static void open_scope(BodyParser *parser) {
-  PUSH(parser->scopes, (Scope){parser->scope, parser->symbols.count});
-  parser->scope = parser->scopes.count - 1;
-}
-
-static void close_scope(BodyParser *parser) {
-  Scope scope = parser->scopes.items[parser->scope];
-  parser->symbols.count = scope.first_symbol;
-  parser->scope = scope.parent;
 }
 
 static void parse_local_declaration(BodyParser *parser) {
@@ -54,7 +19,7 @@ static void parse_local_declaration(BodyParser *parser) {
       place_in_function(lexer, parser->function, symbol);
     else
       define_variable(lexer, parser->module, symbol);
-    PUSH(parser->symbols, symbol);
+    declare_local(parser, symbol);
   } while (accept_token(lexer, ","));
   expect_token(lexer, ";");
 }
@@ -128,6 +93,7 @@ static int compare_labels(const void *first, const void *second) {
 
 static const Label *find_label(BodyParser *parser, Text name, uint32_t scope, bool is_list) {
   for (; scope && parser->labels.count; scope = parser->scopes.items[scope].parent) {
+    if (++parser->label_searches > MAX_FLOW_STEPS) syntax_error(&parser->lexer, TOO_TANGLED);
     Label key = {.name = name, .scope = scope};
     const Label *label = bsearch(&key, parser->labels.items, parser->labels.count, sizeof key, compare_labels);
     if (label && (label->targets != NULL) == is_list) return label;
@@ -158,7 +124,7 @@ static void keep_instructions(BodyParser *parser) {
 }
 
 static void declare_parameters(BodyParser *parser, Parameters parameters) {
-  for (size_t i = 0; i < parameters.count; i++) PUSH(parser->symbols, &parameters.items[i]);
+  for (size_t i = 0; i < parameters.count; i++) declare_local(parser, &parameters.items[i]);
 }
 
 static void decode_body(BodyParser *parser) {
@@ -177,7 +143,8 @@ static void decode_body(BodyParser *parser) {
   keep_instructions(parser);
   if (parser->labels.count) qsort(parser->labels.items, parser->labels.count, sizeof(Label), compare_labels);
   for (size_t i = 0; i < parser->label_uses.count; i++) resolve_branch(parser, &parser->label_uses.items[i]);
-  rank_instructions(function->instructions, parser->flows.items, function->instruction_count);
+  if (!rank_instructions(function->instructions, parser->flows.items, function->instruction_count))
+    syntax_error(&parser->lexer, TOO_TANGLED);
   share_temporary_rows(function, parser->flows.items, first_row_of_body);
 }
 
@@ -186,9 +153,15 @@ void decode_function(PtxModule *module, Function *function) {
   function->decoded = true;
   BodyParser parser = {.module = module, .function = function};
   decode_body(&parser);
-  void *vectors[] = {
-      parser.symbols.items,        parser.scopes.items,       parser.labels.items, parser.label_uses.items,
-      parser.names.items,          parser.instructions.items, parser.flows.items,  parser.statement.operands.items,
-      parser.statement.terms.items};
+  void *vectors[] = {parser.local_names.bindings.items,
+                     parser.scopes.items,
+                     parser.labels.items,
+                     parser.label_uses.items,
+                     parser.names.items,
+                     parser.instructions.items,
+                     parser.flows.items,
+                     parser.statement.operands.items,
+                     parser.statement.terms.items};
   for (size_t i = 0; i < COUNT_OF(vectors); i++) free(vectors[i]);
+  free_arena(&parser.local_names.arena);
 }

@@ -1,4 +1,4 @@
-// Decoding one function. body.c reads statements and keeps the scopes, statement.c reads an instruction as it is
+// Decoding one function. body.c reads statements, scope.c keeps their names, statement.c reads an instruction as it is
 // written, decode.c matches it against the opcode tables, order.c ranks the result for the scheduler, and
 // temporaries.c lets short-lived registers share rows.
 #pragma once
@@ -59,8 +59,15 @@ typedef struct {
 
 typedef struct {
   uint32_t parent;
-  size_t first_symbol;
+  size_t first_binding;
 } Scope;
+
+typedef struct {
+  Arena arena;
+  Map plain, ranges;
+  size_t longest_prefix;             // of any range so far
+  VECTOR(struct Binding *) bindings; // those in scope, innermost last
+} LocalNames;
 
 typedef struct {
   const Branch *branch; // or NULL
@@ -73,11 +80,12 @@ typedef struct {
   Lexer lexer;
   PtxModule *module;
   Function *function;
-  SymbolList symbols; // those in scope, innermost last
+  LocalNames local_names;
   VECTOR(Scope) scopes;
   uint32_t scope;
   VECTOR(Label) labels;
   VECTOR(LabelUse) label_uses;
+  size_t label_searches;
   VECTOR(Text) names;
   VECTOR(Instruction) instructions;
   VECTOR(Flow) flows; // one for each instruction
@@ -85,8 +93,12 @@ typedef struct {
   uint32_t used_bytes; // the mask of a pragma, for the next instruction; otherwise 0
 } BodyParser;
 
+void open_scope(BodyParser *);
+void close_scope(BodyParser *);
+void declare_local(BodyParser *, Symbol *);
 // The innermost symbol of that name, or NULL. For one of a range of registers, `*index` is its number.
 Symbol *look_up(const BodyParser *, Text name, uint32_t *index);
+
 void emit_instruction(BodyParser *, Instruction, Flow);
 
 // Reads the modifiers and operands after `opcode`, up to the semicolon, into the parser's `statement`.
@@ -95,6 +107,7 @@ PtxOperand parse_guard(BodyParser *);
 // Emits `statement`. `instruction` has its guard and line already.
 void decode_statement(BodyParser *, Instruction instruction);
 
-void rank_instructions(Instruction *, const Flow *, uint32_t count);
+// False if that would take more than MAX_FLOW_STEPS.
+bool rank_instructions(Instruction *, const Flow *, uint32_t count);
 // After ranking. The rows before `first_row_of_body` are those of every frame, and the parameters.
 void share_temporary_rows(Function *, const Flow *, uint32_t first_row_of_body);

@@ -96,7 +96,8 @@ void parse_declarator(Lexer *lexer, Symbol *symbol) {
 
 uint32_t add_rows(Lexer *lexer, Function *function, uint64_t count) {
   uint32_t first = function->row_count;
-  if (first + count > MAX_REGISTERS) syntax_error(lexer, "more than %d registers" OUR_LIMIT, MAX_REGISTERS);
+  if (first + count > FIRST_FREE_ROW + MAX_REGISTERS)
+    syntax_error(lexer, "more than %d registers" OUR_LIMIT, MAX_REGISTERS);
   function->row_count += count;
   return first;
 }
@@ -172,7 +173,7 @@ static uint64_t parse_initializer(Lexer *lexer, PtxModule *module, Symbol *varia
 static void allocate_variable(Lexer *lexer, PtxModule *module, Symbol *variable) {
   size_t size = variable->size ? variable->size : 1;
   if (variable->kind == SYMBOL_GLOBAL) {
-    variable->place = allocate_region(module->memory, size, variable->alignment);
+    variable->place = allocate_zeroed_region(module->memory, size, variable->alignment);
     if (!variable->place) syntax_error(lexer, NO_ROOM_FOR(size));
   } else {
     if (!module->const_bank) module->const_bank = aligned_alloc(MAX_ALIGNMENT, MAX_CONST_BYTES);
@@ -180,10 +181,9 @@ static void allocate_variable(Lexer *lexer, PtxModule *module, Symbol *variable)
     if (!module->const_bank || variable->place + size > MAX_CONST_BYTES)
       syntax_error(lexer, "more than %d bytes of constant memory", MAX_CONST_BYTES);
     module->const_bytes = variable->place + size;
-    add_region(module->memory, module->const_bank + variable->place, size, true);
+    add_region(module->memory, memset(module->const_bank + variable->place, 0, size), size, true);
   }
   PUSH(module->regions, variable_address(module, variable));
-  memset(host_bytes(variable_address(module, variable)), 0, size);
 }
 
 void define_variable(Lexer *lexer, PtxModule *module, Symbol *variable) {

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_PARAMETERS = 8192 };
-
 typedef struct {
   Lexer lexer;
   PtxModule *module;
@@ -34,7 +32,8 @@ static Parameters parse_parameters(ModuleParser *parser) {
       parse_declarator(lexer, &parameter);
       bool plain_register = parameter.kind == SYMBOL_REGISTER && !parameter.range && parameter.vector_length == 1;
       if (parameter.kind != SYMBOL_IN_FRAME && !plain_register) syntax_error(lexer, "an unsupported kind of parameter");
-      if (parser->parameters.count == MAX_PARAMETERS) syntax_error(lexer, "too many parameters");
+      if (parser->parameters.count == MAX_PARAMETERS)
+        syntax_error(lexer, "more than %d parameters" OUR_LIMIT, MAX_PARAMETERS);
       PUSH(parser->parameters, parameter);
     } while (accept_token(lexer, ","));
     expect_token(lexer, ")");

@@ -24,9 +24,10 @@ typedef struct {
   uint32_t count;
   VECTOR(Edge) edges;
   Indices work;
+  size_t steps; // edges followed; each loop follows those of the loops within it again
 } Graph;
 
-#define FOR_EDGES(edge, graph, list) for (uint32_t edge = (list); edge; edge = (graph)->edges.items[edge].next)
+#define FOR_EDGES(edge, graph, list) for (uint32_t edge = (list); edge; edge = (graph)->edges.items[edge].next, (graph)->steps++)
 
 static void link_edge(Graph *graph, uint32_t *list, uint32_t node) {
   PUSH(graph->edges, (Edge){node, *list});
@@ -109,7 +110,7 @@ static void mark_rotated_loops(Instruction *instructions, const Flow *flows, uin
   }
 }
 
-void rank_instructions(Instruction *instructions, const Flow *flows, uint32_t count) {
+bool rank_instructions(Instruction *instructions, const Flow *flows, uint32_t count) {
   Graph graph = {.nodes = allocate_zeroed(count, sizeof(Node)), .count = count};
   PUSH(graph.edges, (Edge){0});
   for (uint32_t i = 0; i < count; i++) {
@@ -119,7 +120,7 @@ void rank_instructions(Instruction *instructions, const Flow *flows, uint32_t co
   }
   search_depth_first(&graph);
   size_t real_edge_count = graph.edges.count;
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count && graph.steps <= MAX_FLOW_STEPS; i++)
     if (graph.nodes[i].entered && mark_loop(&graph, i)) lead_to_exits(&graph, i, real_edge_count);
   if (graph.edges.count > real_edge_count) search_depth_first(&graph);
   for (uint32_t i = 0; i < count; i++) instructions[i].rank = count - graph.nodes[i].finished;
@@ -128,4 +129,5 @@ void rank_instructions(Instruction *instructions, const Flow *flows, uint32_t co
   free(graph.nodes);
   free(graph.edges.items);
   free(graph.work.items);
+  return graph.steps <= MAX_FLOW_STEPS;
 }
