@@ -24,6 +24,10 @@ typedef struct {
 
 RaceDetector *new_race_detector(unsigned wave_count, unsigned wave_size, size_t memory_bytes);
 void free_race_detector(RaceDetector *);
+// From now on, the detector calls `charge` with each further amount of memory that it takes. If `charge` does not
+// return, the detector can only be freed.
+typedef void MemoryCharge(void *context, size_t bytes);
+void race_charge_growth(RaceDetector *, MemoryCharge *charge, void *context);
 
 // What the threads did before a release is ordered before what any thread does after a later acquire of that point.
 void race_release(RaceDetector *, Threads, SyncPoint *);
@@ -44,8 +48,6 @@ void race_reset(RaceDetector *, SyncPoint *);
 SyncPoint *race_point_at(RaceDetector *, const void *bytes);
 // False while no release or fence could have reached such a point, so that relaxed accesses can skip the look-up.
 bool race_tracks_flags(const RaceDetector *);
-// What it holds, which grows with each flag.
-size_t race_detector_bytes(const RaceDetector *);
 
 typedef struct {
   Threads threads; // several lanes may read the same bytes at once; only one may write

@@ -25,6 +25,20 @@ void free_race_detector(RaceDetector *detector) {
   free(detector);
 }
 
+void race_charge_growth(RaceDetector *detector, MemoryCharge *charge, void *context) {
+  detector->charge = charge;
+  detector->charge_context = context;
+  detector->charged_arena_bytes = detector->arena.total;
+}
+
+static void *allocate_charged(RaceDetector *detector, size_t size) {
+  void *block = arena_allocate(&detector->arena, size);
+  size_t growth = detector->arena.total - detector->charged_arena_bytes;
+  detector->charged_arena_bytes += growth;
+  if (growth) charge_growth(detector, growth);
+  return block;
+}
+
 static size_t time_count(const RaceDetector *detector) { return time_index(detector, detector->wave_count, 0); }
 
 static void assign(RaceDetector *detector, SyncPoint *point, VectorClock *clock) {
@@ -46,7 +60,7 @@ static VectorClock *writable(RaceDetector *detector, SyncPoint *point) {
     if (copy)
       detector->free_clocks = copy->next_free;
     else
-      copy = arena_allocate(&detector->arena, sizeof *copy + bytes);
+      copy = allocate_charged(detector, sizeof *copy + bytes);
     copy->absorbed = old ? old->version : 0;
     if (old)
       memcpy(copy->times, old->times, bytes);
@@ -161,10 +175,8 @@ void race_share_acquired(RaceDetector *detector, Threads threads) {
 SyncPoint *race_point_at(RaceDetector *detector, const void *bytes) {
   uintptr_t word = (uintptr_t)bytes / 4; // narrow atomics are often emulated on the word around them
   void **slot = map_slot(&detector->flags, &detector->arena, &word, sizeof word);
-  if (!*slot) *slot = arena_allocate(&detector->arena, sizeof(SyncPoint));
+  if (!*slot) *slot = allocate_charged(detector, sizeof(SyncPoint));
   return *slot;
 }
 
 bool race_tracks_flags(const RaceDetector *detector) { return detector && (detector->fenced || detector->flags.count); }
-
-size_t race_detector_bytes(const RaceDetector *detector) { return detector->arena.total; }

@@ -82,6 +82,8 @@ static inline void remember(const WordAccess *now, uint32_t *list) {
     detector->free_records = detector->records.items[*list].next;
     detector->records.items[*list] = record;
   } else {
+    if (detector->records.count == detector->records.capacity) // which then doubles
+      charge_growth(detector, detector->records.capacity * sizeof record);
     *list = detector->records.count;
     PUSH(detector->records, record);
   }
@@ -147,6 +149,7 @@ bool race_defer_reads(RaceDetector *detector, const RaceAccess *access, const ui
   if (overlap(span, detector->written) || detector->deferred.count == MAX_DEFERRED_READS) return false;
   size_t row_bytes = detector->wave_size * sizeof *offsets, index = detector->deferred.count;
   bool grows = index == detector->deferred.capacity;
+  if (grows) charge_growth(detector, index * (sizeof(DeferredRead) + row_bytes));
   PUSH(detector->deferred, (DeferredRead){*access, detector->wave_times[access->threads.wave]});
   if (grows)
     detector->deferred_offsets = reallocate(detector->deferred_offsets, detector->deferred.capacity, row_bytes);

@@ -58,6 +58,9 @@ struct RaceDetector {
   uint64_t last_version;
   Map flags;
   bool fenced;
+  MemoryCharge *charge; // or NULL
+  void *charge_context;
+  size_t charged_arena_bytes;
 
   WordHistory *words;
   VECTOR(AccessRecord) records;
@@ -71,6 +74,10 @@ struct RaceDetector {
 #define FOR_EACH_LANE(lane, mask) \
   for (uint64_t lane##_rest = (mask), lane; lane##_rest && (lane = __builtin_ctzll(lane##_rest), true); \
        lane##_rest &= lane##_rest - 1)
+
+static inline void charge_growth(const RaceDetector *detector, size_t bytes) {
+  if (detector->charge) detector->charge(detector->charge_context, bytes);
+}
 
 static inline ThreadOrder *order_of(const RaceDetector *detector, unsigned wave, unsigned lane) {
   return &detector->threads[wave * detector->wave_size + lane];

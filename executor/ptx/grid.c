@@ -55,6 +55,12 @@ static size_t shared_working_bytes(const Machine *machine) {
   return (size_t)5 * machine->cluster_blocks * machine->shared_stride;
 }
 
+static void charge_race_detection(void *context, size_t bytes) {
+  Cluster *cluster = context;
+  reserve_working_bytes(cluster->blocks->warps, bytes);
+  cluster->race_bytes += bytes;
+}
+
 static void start_cluster(Machine *machine) {
   unsigned warp_count = machine->cluster_blocks * machine->block_warps;
   size_t shared_bytes = (size_t)machine->cluster_blocks * machine->shared_stride;
@@ -63,7 +69,10 @@ static void start_cluster(Machine *machine) {
   cluster->live_blocks = machine->cluster_blocks;
   cluster->blocks = arena_allocate(&cluster->arena, machine->cluster_blocks * sizeof(Block));
   cluster->shared = memset(arena_allocate(&cluster->arena, shared_bytes), UNINITIALIZED_BYTE, shared_bytes);
-  if (shared_bytes) cluster->races = new_race_detector(warp_count, WARP_SIZE, shared_bytes);
+  if (shared_bytes) {
+    cluster->races = new_race_detector(warp_count, WARP_SIZE, shared_bytes);
+    race_charge_growth(cluster->races, charge_race_detection, cluster);
+  }
   Warp *warps = arena_allocate(&cluster->arena, warp_count * sizeof(Warp));
   for (unsigned rank = 0; rank < machine->cluster_blocks; rank++)
     place_block(machine, cluster, rank, warps + rank * machine->block_warps);
@@ -75,7 +84,7 @@ static void start_cluster(Machine *machine) {
 
 static void free_cluster(Machine *machine, Cluster *cluster) {
   FOR_WARPS(warp, machine, cluster) free_frames(warp);
-  machine->working_bytes -= shared_working_bytes(machine);
+  machine->working_bytes -= shared_working_bytes(machine) + cluster->race_bytes;
   free_operations(cluster);
   free_race_detector(cluster->races);
   free_arena(&cluster->arena);

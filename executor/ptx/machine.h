@@ -125,6 +125,7 @@ typedef struct Cluster {
   unsigned live_blocks;
   uint8_t *shared;     // of all its blocks, `shared_stride` apart
   RaceDetector *races; // NULL if the kernel has no shared memory
+  size_t race_bytes;   // what it has grown by, which counts among the machine's working bytes
   SyncPoint barrier_arrivals, barrier_passed;
   struct AsyncState *async; // NULL until an asynchronous instruction runs
 } Cluster;

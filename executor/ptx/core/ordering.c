@@ -15,7 +15,6 @@ Ordering take_ordering(Decoder *decoder) {
 void order_access(Warp *warp, int lane, const uint8_t *bytes, Ordering ordering, bool reads, bool writes) {
   RaceDetector *races = races_of(warp);
   if (!races || (!ordering.releases && !race_tracks_flags(races))) return;
-  require_working_bytes(warp, race_detector_bytes(races));
   Threads thread = threads_of(warp, lane_bit[lane]);
   SyncPoint *flag = race_point_at(races, bytes);
   if (reads) (ordering.acquires ? race_acquire : race_relaxed_read)(races, thread, flag);
