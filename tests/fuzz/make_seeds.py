@@ -83,6 +83,15 @@ def write_seeds(kernels: set[str], folder: Path) -> list[str]:
     return kept
 
 
+def write_printf_seeds(folder: Path) -> None:
+    """See printf.c. The arguments are all a small number, or all the address of the format."""
+    conversions = ["%d", "%-8s", "%.*s", "%*llx", "%#hhx", "%+.3f", "%a", "%p", "%c", "%%", "%n"]
+    for conversion in conversions:
+        for word in (struct.pack("<Q", 9), b"\0\0\0\0TUXT"):
+            save(folder, word * 8 + conversion.encode() + b"\0")
+    folder.with_suffix(".dict").write_text("".join(f'"{word}"\n' for word in [*conversions, "TUXT"]))
+
+
 def main(source: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
     write_seeds({kernel for path in source.rglob("*.s") for kernel in amd_kernels(path.read_text())}, output / "amdgcn")
@@ -90,6 +99,7 @@ def main(source: Path, output: Path) -> None:
     for kernel in write_seeds(kernels, output / "ptx")[::50]:
         save(output / "fatbin", fat_binary(kernel) * 2)
     shutil.copy(output / "ptx.dict", output / "fatbin.dict")
+    write_printf_seeds(output / "printf")
 
 
 if __name__ == "__main__":

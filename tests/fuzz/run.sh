@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Builds the libFuzzer targets with $CC (default: clang) and runs one, after ./run-tests.sh has set the checkout up.
-# Usage: tests/fuzz/run.sh ptx|amdgcn|fatbin FOLDER [libFuzzer's options, such as -max_total_time=1200]
+# Usage: tests/fuzz/run.sh ptx|amdgcn|fatbin|printf FOLDER [libFuzzer's options, such as -max_total_time=1200]
 # FOLDER keeps the build, the corpora and the findings. The first corpora are cut from what the suite compiles to.
 set -euo pipefail
-reader=${1:?name a reader: ptx, amdgcn or fatbin}
+reader=${1:?name a reader: ptx, amdgcn, fatbin or printf}
 folder=$(realpath -m "${2:?name a folder for the corpora}")
 shift 2
 cd "$(dirname "$0")/../.."
