@@ -12,6 +12,12 @@ foreach(source IN LISTS c_tests)
   set_tests_properties(c/${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77)
 endforeach()
 
+add_executable(large_inputs tests/c/large_inputs.c)
+set_target_properties(large_inputs PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+target_link_libraries(large_inputs PRIVATE fatbin)
+add_test(NAME large-inputs COMMAND large_inputs)
+set_tests_properties(large-inputs PROPERTIES LABELS unit)
+
 add_test(NAME aarch64 COMMAND "${PROJECT_SOURCE_DIR}/scripts/test-aarch64.sh" "${PROJECT_BINARY_DIR}")
 set_tests_properties(aarch64 PROPERTIES LABELS cross SKIP_RETURN_CODE 77)
 
