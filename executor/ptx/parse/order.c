@@ -27,7 +27,8 @@ typedef struct {
   size_t steps; // edges followed; each loop follows those of the loops within it again
 } Graph;
 
-#define FOR_EDGES(edge, graph, list) for (uint32_t edge = (list); edge; edge = (graph)->edges.items[edge].next, (graph)->steps++)
+#define FOR_EDGES(edge, graph, list) \
+  for (uint32_t edge = (list); edge; edge = (graph)->edges.items[edge].next, (graph)->steps++)
 
 static void link_edge(Graph *graph, uint32_t *list, uint32_t node) {
   PUSH(graph->edges, (Edge){node, *list});
