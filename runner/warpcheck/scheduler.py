@@ -16,15 +16,17 @@ from warpcheck import process, worker
 from warpcheck.building import cache
 from warpcheck.building.precompiled import PrecompiledHeaders
 from warpcheck.building.step import DEFAULT_TIMEOUT
+from warpcheck.checkpoints import Checkpoints
 from warpcheck.console import err, note, printable
 from warpcheck.errors import describe
 from warpcheck.results import Result, Results
-from warpcheck.reuse import ResultMemory
-from warpcheck.suite.job import BuildOptions, Entry, Job, Settled
+from warpcheck.reuse import ResultMemory, are_lasting
+from warpcheck.suite.job import BuildOptions, Entry, Job, Program, Settled
 from warpcheck.suite.joint_job import JointJob, join
 from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.triage.evidence import attach_code, attach_kept_kernels
 from warpcheck.triage.retry import retry_failures
+from warpcheck.work_keys import WorkKeys
 
 T = TypeVar("T")
 
@@ -78,12 +80,16 @@ class _Runner:
         self._scratch = scratch
         self._place = options.on
         self._gpu_slots = threading.Semaphore(options.gpu_jobs)
+        may_reuse = options.shortcuts and options.reuse and not options.instruction_logs
+        self._keys = WorkKeys(options.issues, options.timeout) if may_reuse else None
         # Reused results leave no files behind, and say nothing of a GPU.
-        reusable = options.shortcuts and options.on == "cpu" and not (options.keep or options.instruction_logs)
-        self._memory = ResultMemory(options.issues, options.timeout) if reusable and options.reuse else None
+        self._memory = ResultMemory(self._keys) if self._keys and options.on == "cpu" and not options.keep else None
+        gpu = may_reuse and options.on != "cpu" and worker.probe_gpu().identity
+        self.checkpoints = Checkpoints(options.on, gpu, options.retries, options.keep)
         self._precompiled = PrecompiledHeaders(scratch, options.timeout or DEFAULT_TIMEOUT)
         self._jobs_in: Counter[str] = Counter()
         self.reused: list[int] = []  # how many results, each time; appending is safe from any thread
+        self.resumed: list[int] = []
         self._jobs: list[Job] = []
         self._judged: dict[int, list[Result]] = {}  # by job, as soon as they are known, so that nothing loses them
 
@@ -111,11 +117,20 @@ class _Runner:
             if self._memory and (results := self._memory.recall_job(job)):
                 self.reused.append(len(results))
                 self._judged[id(job)] = results
-            else:
+            elif not self._resume(job, self._key_before_build(job)):
                 waiting.append(job)
         self._jobs_in.update(job.config.id for job in waiting)
         if waiting:
             list(in_parallel(waiting, self._work, self._options.jobs))
+
+    def _key_before_build(self, job: Job) -> str | None:
+        return self._keys.of_job(job) if self._keys and not self._options.keep else None
+
+    def _resume(self, job: Job, key: str | None) -> bool:
+        if results := self.checkpoints.take(key):
+            self.resumed.append(len(results))
+            self._judged[id(job)] = results
+        return bool(results)
 
     def _work(self, job: Job) -> None:
         """Trouble, such as a full disk or a tool that has vanished, costs this job only."""
@@ -137,6 +152,11 @@ class _Runner:
         )
         with cache.refreshing(not options.shortcuts), cache.tracing() as trace:
             entries = job.build(stem, building)
+        key, files_read = self._key_before_build(job) if trace.complete else None, trace.files
+        if not key and self._keys:
+            key, files_read = self._keys.of_build(job.config, entries), {}
+            if self._resume(job, key):
+                return
         try:
             results = self._judged[id(job)] = self._judge_once(job, stem, entries)
         except worker.CutShort as interruption:
@@ -144,8 +164,13 @@ class _Runner:
             raise
         if self._memory:
             self._memory.remember_job(job, trace, results)
-        if isinstance(job, JointJob):  # what failed is done again, file by file
-            return
+        if not isinstance(job, JointJob):  # what failed there is done again, file by file
+            self._add_evidence(job, stem, entries, results)
+        if not (self._memory and are_lasting(results)) or any(isinstance(entry, Program) for entry in entries):
+            self.checkpoints.add(key, results, files_read)
+
+    def _add_evidence(self, job: Job, stem: Path, entries: list[Entry], results: list[Result]) -> None:
+        options = self._options
         attach_code(results, entries, stem)
         if options.keep:
             attach_kept_kernels(results, entries, job.config, options.keep)
@@ -157,7 +182,7 @@ class _Runner:
         failed: list[Entry] = [entry for entry in entries if isinstance(entry, Settled) and entry.stage]
         others = [entry for entry in entries if not (isinstance(entry, Settled) and entry.stage)]
         memory = self._memory
-        if not memory or not (key := memory.code_key(job.config, others)):
+        if not memory or not (key := memory.keys.of_code(job.config, others)):
             return self._judge(job, stem, entries, self._place)
         if results := memory.recall_code(key, job.config):
             self.reused.append(len(results))
@@ -195,11 +220,15 @@ def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:
     try:
         with scratch:
             runner.run(jobs)
+        runner.checkpoints.drop()
     except KeyboardInterrupt:
+        runner.checkpoints.hand_on()
         note("Interrupted")
         results.incomplete = True
     results.results = list(runner.results())
     if runner.reused:
         note(f"{sum(runner.reused)} results are from earlier runs of identical code; --no-shortcuts runs it again")
+    if runner.resumed:
+        note(f"{sum(runner.resumed)} results are from the interrupted run that this one went on from")
     results.sort()
     return results

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -64,14 +66,26 @@ def worker_options(on: str, timeout: float | None) -> list[str]:
     return ["--on", on, *(["--timeout", str(timeout)] if timeout else [])]
 
 
+@dataclass(frozen=True)
+class GpuProbe:
+    text: str  # its name, or why there is none
+    identity: str | None  # see suite/worker/identity.h
+
+
+@cache
+def probe_gpu() -> GpuProbe:
+    found = process.run([WORKER, "gpu"], merge_stderr=False)
+    text, _, identity = found.output.strip().partition("\n")
+    return GpuProbe(text, None if found.status else identity)
+
+
 def choose_place(on: str) -> str:
     """Settles `auto` once, where there is no GPU, so that no worker looks for one again."""
-    if on == "cpu":
+    if on == "cpu" or probe_gpu().identity:
         return on
-    found = process.run([WORKER, "gpu"])
-    if found.status and on == "gpu":
-        raise SetupError(f"--on gpu, but {found.output.strip()}")
-    return "cpu" if found.status else on
+    if on == "gpu":
+        raise SetupError(f"--on gpu, but {probe_gpu().text}")
+    return "cpu"
 
 
 def unresolved(config: Config, case: str, detail: str) -> Result:

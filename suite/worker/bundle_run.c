@@ -1,7 +1,7 @@
 #include "suite/worker/bundle_run.h"
 
-#include "suite/cases/digest.h"
 #include "suite/worker/escape.h"
+#include "suite/worker/identity.h"
 #include "suite/worker/results.h"
 #include "suite/worker/supervisor.h"
 
@@ -19,17 +19,9 @@ typedef struct {
   FILE *progress;
 } BundleRun;
 
-// A file's change time cannot be put back.
-static uint64_t digest_stamp(uint64_t digest, const char *path) {
-  struct stat status;
-  if (!path || stat(path, &status) != 0) return digest_word(digest, 0);
-  digest = digest_word(digest_word(digest, status.st_ino), status.st_size);
-  return digest_bytes(digest, &status.st_ctim, sizeof status.st_ctim);
-}
-
-// The first line of a progress file. Results carry over only between runs of the same files with the same options.
-static char *identify_run(const char *plan_path, const Plan *plan, const JudgeOptions *options) {
-  uint64_t digest = digest_stamp(0, plan_path);
+// The first line of a progress file. Results carry over only between runs of the same files, options and GPU.
+static char *identify_run(const char *plan_path, const Plan *plan, const JudgeOptions *options, const GpuProbe *gpu) {
+  uint64_t digest = digest_stamp(gpu->identity, plan_path);
   for (size_t i = 0; i < plan->codes.count; i++) {
     const PlanCode *code = plan->codes.items[i];
     digest = digest_stamp(digest_stamp(digest, code->assembly), code->binary);
@@ -127,9 +119,11 @@ static char *results_file(const char *json_path) {
 }
 
 int run_bundle(const char *plan_path, const Plan *plan, const JudgeOptions *options, const char *json_path) {
+  GpuProbe gpu = options->place == ON_CPU ? (GpuProbe){0} : probe_gpu();
+  if (options->place == ON_GPU && !gpu.found) die("--on gpu, but %s", gpu.text);
   BundleRun run = {.plan = plan};
   char *target = results_file(json_path), *progress_path = format_string("%s.progress", target);
-  char *identity = identify_run(plan_path, plan, options);
+  char *identity = identify_run(plan_path, plan, options, &gpu);
   open_progress(&run, progress_path, identity, json_path);
   supervise(plan, run.lines.count, options, record_outcome, &run);
   fclose(run.progress);

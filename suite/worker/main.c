@@ -2,17 +2,18 @@
 #include "suite/worker/bundle_run.h"
 #include "suite/worker/expected.h"
 #include "suite/worker/fuzz_commands.h"
+#include "suite/worker/identity.h"
 #include "suite/worker/program_process.h"
 #include "suite/worker/results.h"
 #include "suite/worker/trial_dump.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char usage[] = "usage: warpcheck-worker run PLAN [--on auto|cpu|gpu] [--timeout SECONDS] [--json FILE]\n"
@@ -33,12 +34,11 @@ static int list_cases(void) {
   return 0;
 }
 
-static int name_gpu(void) {
-  const char *reason = NULL;
-  Executor *gpu = open_gpu_executor(&reason);
-  puts(gpu ? gpu->name : reason);
-  if (gpu) gpu->ops->close(gpu);
-  return gpu ? 0 : 2;
+static int describe_gpu(void) {
+  GpuProbe gpu = probe_gpu();
+  puts(gpu.text);
+  if (gpu.found) printf("%016" PRIx64 "\n", gpu.identity);
+  return gpu.found ? 0 : 2;
 }
 
 static FILE *create_file(const char *path) {
@@ -88,17 +88,6 @@ static double parse_seconds(const char *text) {
   return seconds;
 }
 
-// Asks in a child, since a process that has opened the driver cannot hand it on through fork().
-static void require_gpu(void) {
-  if (fork() == 0) {
-    open_executors(&(LoadedCode){0}, ON_GPU);
-    _exit(0);
-  }
-  int status = 1;
-  wait(&status);
-  if (status != 0) exit(2);
-}
-
 static int run(int argc, char **argv) {
   static const struct option known[] = {{"on", required_argument, NULL, 'o'},
                                         {"timeout", required_argument, NULL, 't'},
@@ -124,7 +113,6 @@ static int run(int argc, char **argv) {
   }
   if (optind == argc) die("%s", usage);
   if (optind < argc - 1) die("unexpected argument '%s'. %s", argv[optind + 1], bundle_options);
-  if (json_path && options.place == ON_GPU) require_gpu();
   Plan plan = read_plan(argv[optind]);
   int status = json_path ? run_bundle(argv[optind], &plan, &options, json_path) : run_plan(&plan, &options);
   free_plan(&plan);
@@ -148,7 +136,7 @@ int main(int argc, char **argv) {
   if (strcmp(command, "run") == 0) return run(argc - 1, argv + 1);
   if (strcmp(command, "exec") == 0 && argc >= 4) execute(argv[2], argv + 3);
   if (strcmp(command, "list") == 0) return list_cases();
-  if (strcmp(command, "gpu") == 0) return name_gpu();
+  if (strcmp(command, "gpu") == 0) return describe_gpu();
   if (strcmp(command, "fuzz") == 0) return run_fuzz_command(argc - 2, argv + 2);
   if (strcmp(command, "trial") == 0 && argc >= 6) return print_trial(argv + 2);
   if (strcmp(command, "write-expected") == 0 && argc >= 3) return update_expected(argv[2], or_empty(argv[3]), false);

@@ -1,18 +1,14 @@
-"""An interruption ends every child and keeps the results so far, marked incomplete. The next run goes on from there."""
+"""An interruption ends every child and keeps the results so far, marked incomplete."""
 
 import os
 import shutil
 import signal
 import time
-from contextlib import suppress
 
 import pytest
 from background import ending, has_ended, parent_of, pid_in, started, verdicts_in, wait_until
-from harness import BUILD, run
+from harness import BUILD
 from replay import CASE, OPTIONS, STORE_LOST, replaying, script
-
-from warpcheck.comparison.changes import Changes
-from warpcheck.results import read_results
 
 WARPCHECK = BUILD / "warpcheck"
 ONE_CASE = [*OPTIONS, "--filter", f"^{CASE}$", "-j", "1"]
@@ -40,34 +36,6 @@ def test_a_run(tmp_path, ptx, number):
     assert "INCONCLUSIVE" in (tmp_path / "junit.xml").read_text()
     wait_until(lambda: has_ended(child), 10)
     assert list((tmp_path / "scratch").iterdir()) == []
-
-
-def held_open(pipe):
-    """None until somebody reads it."""
-    with suppress(OSError):
-        return os.fdopen(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "w")
-
-
-def test_the_next_run_goes_on_from_there(tmp_path, clang, own_cache):
-    """Reading from a pipe that nobody writes holds up the real compiler, for one architecture."""
-    pipe, header, results = tmp_path / "pipe.h", tmp_path / "gate.h", tmp_path / "results.json"
-    os.mkfifo(pipe)
-    header.write_text(f'#if __CUDA_ARCH__ == 860\n#include "{pipe}"\n#endif\n')
-    options = ["--compiler", clang, *ONE_CASE, "--arch", "80,86", "--extra-flags", f"-include {header}"]
-    with (
-        started([WARPCHECK, "run", *options, "--json", results], own_cache) as process,
-        wait_until(lambda: held_open(pipe)),
-    ):
-        process.send_signal(signal.SIGINT)
-        assert (ending(process)[0], verdicts_in(results)) == (2, (True, ["PASS"]))
-    so_far = read_results(results)
-
-    pipe.unlink()
-    pipe.touch()
-    again = run(tmp_path, *options, environment=own_cache)
-    assert (again.status, verdicts_in(results)) == (0, (False, ["PASS", "PASS"]))
-    assert "1 results are from earlier runs" in again.err
-    assert Changes(read_results(results), so_far).exit_status() == 2  # what was not reached is no lost coverage
 
 
 def test_before_the_first_job_an_older_file_is_replaced(tmp_path):

@@ -126,6 +126,18 @@ def test_with_no_room_the_older_file_stays_and_the_next_run_goes_on(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.json", "plan"]
 
 
+@pytest.mark.parametrize("change", ["nothing", "the driver", "the device"])
+def test_results_carry_over_only_to_the_same_gpu(tmp_path, change):
+    driver = shutil.copytree(BUILD / "mock-cuda", tmp_path / "driver")
+    command, gpu = [*settled(tmp_path, ["PASS"] * 99), "--on", "gpu"], {"LD_LIBRARY_PATH": str(driver)}
+    assert start(["prlimit", "--fsize=4000", *command], environment=gpu).status == 2
+    if change == "the driver":
+        (driver / "libcuda.so.1").touch()
+    elif change == "the device":
+        gpu["CUDA_VISIBLE_DEVICES"] = "1"
+    assert ("Going on after" in start(command, environment=gpu).out) == (change == "nothing")
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [

@@ -128,6 +128,18 @@ def remember(key: str, parts: Mapping[str, bytes], files_read: Digests) -> None:
             archive.writestr(name, content)
 
 
+def rename(key: str, new_key: str) -> bool:
+    """False if there is no such entry, or the cache is read-only. Of runs that try at once, only one succeeds."""
+    with suppress(OSError):
+        return bool(_path_of(key).replace(_path_of(new_key)))
+    return False
+
+
+def forget(key: str) -> None:
+    with suppress(OSError):
+        _path_of(key).unlink()
+
+
 def prune(limit: int = SIZE_LIMIT) -> None:
     """Drops the entries used longest ago, down to the size limit."""
     with suppress(OSError):

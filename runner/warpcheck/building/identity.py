@@ -51,7 +51,7 @@ def is_program(path: Path) -> bool:
         return file.read(4) == b"\x7fELF"
 
 
-def _shared_libraries(program: Path) -> list[Path]:
+def shared_libraries(program: Path) -> list[Path]:
     listing = process.run([program], environment={"LD_TRACE_LOADED_OBJECTS": "1"}).output
     return [Path(found) for found in re.findall(r"=> (/.*) \(0x", listing)]
 
@@ -68,7 +68,7 @@ def compiler_identity(toolchain: Toolchain) -> str | None:
     driver = compiler.path.resolve()
     if not driver.name.startswith(Path(compiler.family.executable).name.rstrip("+")) or not is_program(driver):
         return None
-    parts = [driver, *_shared_libraries(driver), *_files_named(toolchain.extra_flags)]
+    parts = [driver, *shared_libraries(driver), *_files_named(toolchain.extra_flags)]
     for folder, pattern in product((driver.parent, toolkit.root), compiler.family.parts):
         parts += sorted(folder.glob(pattern))
     if host := toolchain.host_compiler or (compiler.family.brings_toolkit and shutil.which("gcc")):

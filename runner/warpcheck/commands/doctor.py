@@ -42,7 +42,7 @@ def _print_traps(heading: str, traps: list[Trap], config: Config) -> None:
 
 def _try_program(config: Config) -> tuple[int, str]:
     jobs = list(program_jobs([replace(config, flags=("O2",))], _WHOLE_PROGRAM, ProgramOptions()))
-    (result,) = run_jobs(jobs, RunOptions(IssueIndex([]))).results
+    (result,) = run_jobs(jobs, RunOptions(IssueIndex([]), reuse=False)).results
     if result.verdict == Verdict.PASS:
         return _WORKS, f"builds, and runs on {result.ran_on if result.on_gpu else 'the CPU'}"
     return _MISSING if result.verdict == Verdict.UNRESOLVED else _BROKEN, f"{result.outcome}\n{result.detail}"

@@ -11,8 +11,8 @@ from packaging.version import Version
 
 from warpcheck import process
 from warpcheck.errors import SetupError
-from warpcheck.paths import WORKER
 from warpcheck.toolchains.config import Config
+from warpcheck.worker import probe_gpu
 
 
 def load_library(name: str) -> ctypes.CDLL | None:
@@ -32,9 +32,9 @@ def driver_version() -> Version | None:
 
 
 def describe_driver() -> str:
-    gpu = process.run([WORKER, "gpu"])
+    gpu = probe_gpu()
     release = f"for CUDA {driver_version()}, " if driver_version() else ""
-    return release + gpu.output.strip() + ("; cases run on the CPU" if gpu.status else "")
+    return release + gpu.text + ("" if gpu.identity else "; cases run on the CPU")
 
 
 def _search_output(command: list[str], *patterns: str) -> list[str | None]:

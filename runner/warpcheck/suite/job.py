@@ -55,6 +55,7 @@ class Program:
     checks: list[tuple[str, str]]  # a kernel, and an instruction that it must hold
     expected_to_fail: bool = False
     script_seconds: float | None = None  # the time limit, where the command is a script of RUN lines
+    self_contained: bool = False  # it is known to read no file of its own
 
 
 Entry = Built | Settled | Program

@@ -10,6 +10,7 @@ from warpcheck.building.device import DeviceBuild
 from warpcheck.building.program import ProgramBuild, lacks_main
 from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.errors import SetupError
+from warpcheck.paths import PROGRAMS
 from warpcheck.programs.compile_commands import CompileCommands
 from warpcheck.programs.directives import Mistake, Mode
 from warpcheck.programs.discovery import ProgramTest, find_tests
@@ -120,6 +121,7 @@ class ProgramJob(Job):
     def _built(self, build: ProgramBuild) -> Entry:
         program = self._program(build, build.stem, build.stem)
         failure = build.compile() or build.link()
+        program = replace(program, self_contained=self.test.source.is_relative_to(PROGRAMS))
         if failure and lacks_main(failure) and not program.reference:
             return replace(program, command=None, code=build.objects[0], runtime=None)
         if failure:
