@@ -124,13 +124,27 @@ def test_another_tool_is_no_ptxas(tmp_path, toolkit):
     assert "is no ptxas" in outcome.err
 
 
+@pytest.fixture
+def several_targets(tmp_path, toolkit):
+    """As NVIDIA's installers lay it out, with no tools in a target's folder. Only sbsa-linux has all its headers."""
+    prefix = tmp_path / "cuda"
+    link_into(prefix, [toolkit.tools, toolkit.root / "nvvm"])
+    link_into(prefix / "targets/sbsa-linux", [toolkit.root / "include", toolkit.libraries])
+    for name in ("aarch64-linux", "x86_64-linux"):
+        link_into(prefix / "targets" / name / "include", [toolkit.root / "include/cuda.h"])
+    return prefix
+
+
 @pytest.mark.parametrize(("machine", "target"), [("x86_64", "x86_64-linux"), ("aarch64", "sbsa-linux")])
-def test_a_toolkit_for_several_processors_serves_this_one(tmp_path, monkeypatch, toolkit, machine, target):
-    link_into(tmp_path / "bin", [toolkit.ptxas])
-    for name in ("aarch64-linux", "sbsa-linux", "x86_64-linux"):
-        link_into(tmp_path / "targets" / name, [toolkit.root / "include"])
+def test_a_toolkit_for_several_processors_serves_this_one(several_targets, monkeypatch, machine, target):
     monkeypatch.setattr("platform.machine", lambda: machine)
-    assert find_toolkit(str(tmp_path)).root == tmp_path / "targets" / target
+    header = find_toolkit(str(several_targets)).root / "include/cuda.h"
+    assert header.readlink() == several_targets / "targets" / target / "include/cuda.h"
+
+
+def test_clang_can_use_a_targets_folder_that_holds_no_tools(tmp_path, several_targets):
+    chosen = several_targets / "targets/sbsa-linux"
+    assert run(tmp_path, "--compiler", "clang@21", "--cuda", chosen, *KERNEL_AND_PROGRAM).verdicts() == BOTH_PASS
 
 
 def test_processors_that_share_a_cache_share_no_toolchain(monkeypatch):

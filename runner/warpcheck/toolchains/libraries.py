@@ -10,7 +10,14 @@ from packaging.version import Version
 
 from warpcheck.errors import SetupError, suggestion
 from warpcheck.toolchains.fetch import VERSION, packages, prefix_of
-from warpcheck.toolchains.prefixes import join_prefixes, library_folder, prefix_above, split_prefixes, target_folders
+from warpcheck.toolchains.prefixes import (
+    join_prefixes,
+    lacks_tools,
+    library_folder,
+    prefix_above,
+    split_prefixes,
+    target_folders,
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Toolkit:
     root: Path  # holds include/cuda.h
     tools: Path  # holds ptxas
     version: Version
-    joined: bool = False  # from several prefixes
+    joined: bool = False  # into a tree of links; see prefixes.py
     other_ptxas: Ptxas | None = None  # in place of its own
 
     @property
@@ -93,7 +100,8 @@ def find_toolkit(spec: str, fetch: bool = False, ptxas: Ptxas | None = None) -> 
     """A conda prefix keeps its headers under targets/ and its tools above that; either folder may be given."""
     places = dict(_locate("cuda", part, fetch) for part in split_prefixes(spec) or [spec])
     spec, paths = ":".join(places), list(places.values())
-    path = join_prefixes(paths) if len(paths) > 1 else paths[0]
+    joined = len(paths) > 1 or lacks_tools(headers_root(paths[0]) or paths[0])
+    path = join_prefixes(paths) if joined else paths[0]
     root = headers_root(path)
     if not root:
         raise SetupError(f"{spec} is no CUDA toolkit: it has no include/cuda.h")
@@ -101,7 +109,7 @@ def find_toolkit(spec: str, fetch: bool = False, ptxas: Ptxas | None = None) -> 
     if not ptxas and not (tools / "ptxas").exists():
         raise SetupError(f"the CUDA toolkit {spec} has no bin/ptxas: name one with --ptxas")
     number = _macro(root / "include/cuda.h", "CUDA_VERSION")
-    return Toolkit(spec, root, tools, Version(f"{number // 1000}.{number % 1000 // 10}"), len(paths) > 1, ptxas)
+    return Toolkit(spec, root, tools, Version(f"{number // 1000}.{number % 1000 // 10}"), joined, ptxas)
 
 
 def declared_toolkit() -> str:

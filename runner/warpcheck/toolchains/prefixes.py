@@ -1,5 +1,6 @@
-"""How a CUDA toolkit lies in its folders. A packager's may span several prefixes, one for each component, but clang
-takes a single --cuda-path. So those are joined into one tree of links in the cache."""
+"""How a CUDA toolkit lies in its folders. A packager's may span several prefixes, one for each component, and a
+folder under targets/ may hold only headers and libraries, but clang takes a single --cuda-path with everything in it.
+So those are joined into one tree of links in the cache."""
 
 import hashlib
 import platform
@@ -28,6 +29,11 @@ def prefix_above(path: Path) -> Path:
     return path.parent.parent if path.parent.name == "targets" else path
 
 
+def lacks_tools(root: Path) -> bool:
+    """NVIDIA's installers leave bin/ and nvvm/ above a target's folder, where conda also links them into it."""
+    return root != prefix_above(root) and not all((root / name).is_dir() for name in ("bin", "nvvm"))
+
+
 def library_folder(root: Path) -> Path:
     return root / ("lib64" if (root / "lib64").is_dir() else "lib")
 
@@ -41,9 +47,9 @@ def _files_under(folder: Path, name: str) -> Iterator[tuple[str, Path]]:
             yield f"{name}/{entry.name}", entry
 
 
-def _contents(prefix: Path) -> Iterator[tuple[str, Path]]:
+def _contents(path: Path) -> Iterator[tuple[str, Path]]:
     """Each file's name in the joined tree, and where it is."""
-    root = next(iter(target_folders(prefix)), prefix)
+    prefix, root = prefix_above(path), next(iter(target_folders(path)), path)
     yield from _files_under(root / "include", "include")
     yield from _files_under(prefix / "nvvm", "nvvm")
     for name, folder in (("bin", prefix / "bin"), ("lib", library_folder(root))):
@@ -68,7 +74,7 @@ def _make_tree(tree: Path, links: dict[str, Path]) -> None:
 
 def join_prefixes(paths: Sequence[Path]) -> Path:
     """Where several have a file, the first wins. The tree is named after its links, so it is never out of date."""
-    links = {name: target for path in reversed(paths) for name, target in _contents(prefix_above(path))}
+    links = {name: target for path in reversed(paths) for name, target in _contents(path)}
     digest = hashlib.sha256(ascii(sorted(links.items())).encode()).hexdigest()
     tree = writable_cache_folder() / "joined" / digest[:16]
     if not tree.is_dir():
