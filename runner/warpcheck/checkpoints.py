@@ -8,7 +8,7 @@ import uuid
 from functools import cache as memoize
 
 from warpcheck.building import cache
-from warpcheck.building.identity import digest_of, file_digest
+from warpcheck.digests import digest_of, file_digest
 from warpcheck.results import Result, Verdict
 from warpcheck.reuse import load_results, store_results
 

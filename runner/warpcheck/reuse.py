@@ -10,7 +10,7 @@ from functools import cache as memoize
 from pydantic import TypeAdapter
 
 from warpcheck.building import cache
-from warpcheck.building.identity import file_digest
+from warpcheck.digests import file_digest
 from warpcheck.results import FAILS_RUN, Result
 from warpcheck.suite.job import Job
 from warpcheck.toolchains.config import Config

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Sequence
 
-from warpcheck.building.identity import digest_of
+from warpcheck.digests import digest_of
 from warpcheck.errors import SetupError
 from warpcheck.results import Shard
 from warpcheck.suite.job import Job

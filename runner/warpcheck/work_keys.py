@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from warpcheck.building.identity import compiler_identity, digest_of, file_digest, shared_libraries
+from warpcheck.building.identity import compiler_identity, shared_libraries
+from warpcheck.digests import digest_of, file_digest
 from warpcheck.paths import COMPILERS, LIBEXEC, WORKER
 from warpcheck.suite.job import Built, Entry, Job, Program, Settled
 from warpcheck.suite.known_issues import IssueIndex, KnownIssue

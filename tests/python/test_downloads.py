@@ -1,11 +1,14 @@
-"""A broken download is a set-up error, leaves nothing that passes for a toolchain, and is cured by trying again. The
-channel is a mock, served on loopback."""
+"""A broken download is a set-up error, leaves nothing that passes for a toolchain, and is cured by trying again. So is
+later damage. The channel is a mock, served on loopback."""
 
 import hashlib
 import io
 import json
+import os
+import shutil
 import tarfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -19,9 +22,12 @@ HEADER = "include/cutlass/cutlass.h"
 
 
 def package(header):
+    listed = {"_path": HEADER, "path_type": "hardlink", "size_in_bytes": len(header)}
+    paths = {"paths_version": 1, "paths": [listed | {"sha256": hashlib.sha256(header.encode()).hexdigest()}]}
+    files = {"info/index.json": json.dumps(INDEX), "info/paths.json": json.dumps(paths), HEADER: header}
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:bz2") as archive:
-        for name, text in {"info/index.json": json.dumps(INDEX), "info/files": HEADER, HEADER: header}.items():
+        for name, text in files.items():
             member = tarfile.TarInfo(name)
             member.size = len(text)
             archive.addfile(member, io.BytesIO(text.encode()))
@@ -106,4 +112,42 @@ def test_a_download_that_stalls(channel, monkeypatch):
         impatient.setattr(fetch, "FETCH_SECONDS", 1)
         assert_fails("it took over")
     over.set()
+    assert_recovers(channel)
+
+
+def overwrite(path):
+    path.write_text("// wrong")
+    os.utime(path, (time.time() + 9,) * 2)  # since the clock may not have moved
+
+
+DAMAGE = {
+    "deleted": lambda prefix: (prefix / HEADER).unlink(),
+    "cut short": lambda prefix: os.truncate(prefix / HEADER, 4),
+    "overwritten": lambda prefix: overwrite(prefix / HEADER),
+    "its list cut short": lambda prefix: os.truncate(next(prefix.glob("conda-meta/*.json")), 40),
+    "its list deleted": lambda prefix: shutil.rmtree(prefix / "conda-meta"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_toolchain_is_refused_or_fetched_again(channel, damage):
+    channel.broken = None
+    DAMAGE[damage](fetch.prefix_of("cutlass", "3.8", fetch=True))
+    with pytest.raises(SetupError, match=r"^cutlass 3.8 is damaged, since /.* is missing or changed: add --fetch"):
+        fetch.prefix_of("cutlass", "3.8", fetch=False)
+    assert_recovers(channel)
+
+
+def test_a_copy_with_new_times_is_not_damaged(channel):
+    channel.broken = None
+    prefix = fetch.prefix_of("cutlass", "3.8", fetch=True)
+    os.utime(prefix / HEADER, (time.time() + 9,) * 2)
+    assert fetch.prefix_of("cutlass", "3.8", fetch=False) == prefix
+
+
+@pytest.mark.parametrize("damage", ["deleted", "cut short", "overwritten"])
+def test_a_damaged_download_makes_no_damaged_toolchain(channel, tmp_path, damage):
+    channel.broken = None
+    shutil.rmtree(fetch.prefix_of("cutlass", "3.8", fetch=True))
+    DAMAGE[damage](tmp_path / "packages/cutlass-3.8-0")
     assert_recovers(channel)

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from warpcheck.building.identity import file_digest
 from warpcheck.building.search_path import namesakes
+from warpcheck.digests import file_digest
 from warpcheck.files import replacing
 from warpcheck.paths import DATA, cache_folder
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from warpcheck.building.identity import compiler_identity, digest_of, file_digest, is_program
+from warpcheck.building.identity import compiler_identity, is_program
 from warpcheck.building.precompiled import PrecompiledHeaders
 from warpcheck.building.step import Failure, Step
+from warpcheck.digests import digest_of, file_digest
 from warpcheck.results import Verdict
 from warpcheck.toolchains.config import Config
 

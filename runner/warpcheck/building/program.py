@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warpcheck.building.identity import compiler_identity, digest_of, is_program
+from warpcheck.building.identity import compiler_identity, is_program
 from warpcheck.building.step import Failure, Step
+from warpcheck.digests import digest_of
 from warpcheck.toolchains.config import Config
 
 _FROM_ASSEMBLER = re.compile(r"^ptxas\b[^:\n]*\b(error|fatal)\b|ptxas command failed", re.MULTILINE)

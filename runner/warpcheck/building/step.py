@@ -11,9 +11,9 @@ from pathlib import Path
 from warpcheck import process
 from warpcheck.building import cache
 from warpcheck.building.breakdown import breakdown, machine_trouble, reports_crash
-from warpcheck.building.identity import digest_of, file_digest
 from warpcheck.building.precompiled import is_precompiled
 from warpcheck.building.search_path import named_folders
+from warpcheck.digests import digest_of, file_digest
 from warpcheck.process import Finished
 from warpcheck.results import Stage, Verdict
 
@@ -58,7 +58,12 @@ class Step:
         with Path(f"{self.stem}.sh").open("a", errors="surrogateescape") as script:
             print(shlex.join(self.command), file=script)
         self.output.unlink(missing_ok=True)
-        finished = self._finish(timeout)
+        if self.identity:
+            return self._run_through_cache(timeout)
+        cache.add_to_trace(None)
+        return self._conclude(self._start(self.command, timeout), timeout)
+
+    def _conclude(self, finished: Finished, timeout: float) -> Failure | None:
         if finished.output:
             with Path(f"{self.stem}.log").open("a", encoding="utf-8") as log:
                 log.write(finished.output)
@@ -66,10 +71,7 @@ class Step:
             finished = replace(finished, output=re.sub(f"(?m)^{pattern}\n", "", finished.output))
         return self._failure(finished, timeout)
 
-    def _finish(self, timeout: float) -> Finished:
-        if not self.identity:
-            cache.add_to_trace(None)
-            return self._start(self.command, timeout)
+    def _run_through_cache(self, timeout: float) -> Failure | None:
         # Neither the build's place nor warpcheck's own is part of the key.
         key = digest_of(self.identity, *map(self._portable, self.command), *map(file_digest, self.inputs))
         if remembered := cache.recall(key):
@@ -77,15 +79,15 @@ class Step:
             cache.add_to_trace(files_read)
             if "output" in parts:
                 self.output.write_bytes(parts["output"])
-            return Finished(int(parts["status"]), self._local(parts["messages"].decode()))
+            return self._conclude(Finished(int(parts["status"]), self._local(parts["messages"].decode())), timeout)
 
         started = time.time_ns()
         finished = self._execute(timeout)
-        failure = self._failure(finished, timeout)
+        failure = self._conclude(finished, timeout)
         if failure and failure.broke_down:  # never remembered, but a known issue may expect it
             if self.depfile:
                 cache.add_unlisted(self.inputs[0])
-            return finished
+            return failure
         repeatable = not failure or failure.verdict == Verdict.FAIL
         files = self._files_read(started) if repeatable and not _MISSING_HEADER.search(finished.output) else None
         cache.add_to_trace(files)
@@ -93,7 +95,7 @@ class Step:
             messages = self._portable(finished.output).encode(errors="replace")
             made = {"output": self.output.read_bytes()} if self.output.exists() else {}
             cache.remember(key, {"status": b"%d" % finished.status, "messages": messages, **made}, files)
-        return finished
+        return failure
 
     def _portable(self, text: str) -> str:
         return cache.portable(text.replace(str(self.stem), "\0stem"))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpcheck.building.device import DeviceBuild
-from warpcheck.building.identity import file_digest
 from warpcheck.building.step import Failure
+from warpcheck.digests import file_digest
 from warpcheck.results import Verdict
 from warpcheck.suite.catalog import Case, KernelFile
 from warpcheck.suite.features import why_build_only, why_unsupported

@@ -14,9 +14,12 @@ from warpcheck.console import note
 from warpcheck.errors import SetupError, suggestion, unknown
 from warpcheck.files import Table, read_toml
 from warpcheck.paths import COMPILERS, INSTALLED_MARKER, toolchain_prefix, writable_cache_folder
+from warpcheck.toolchains.integrity import find_damage
 
 VERSION = re.compile(r"\d+(\.\d+)*")
 FETCH_SECONDS = 3600  # a connection may stall for good
+
+_damage_at_start = cache(find_damage)
 
 
 class Package(Table):
@@ -49,8 +52,10 @@ def prefix_of(name: str, version: str, fetch: bool) -> Path:
         raise unknown(f"version of {name}", version, packages()[name].released)
     prefix = toolchain_prefix(f"{name}-{version}")
     marker = prefix / INSTALLED_MARKER  # written last, so that a broken download is never taken for a toolchain
-    if marker.exists():
+    if marker.exists() and not (damage := _damage_at_start(prefix)):
         return prefix
+    if not fetch and marker.exists():
+        raise SetupError(f"{_describe(name, version, damage)}: add --fetch to get it again")
     if not fetch:
         released = packages()[name].released
         hint = "" if version in released else suggestion(version, released)
@@ -60,11 +65,20 @@ def prefix_of(name: str, version: str, fetch: bool) -> Path:
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with prefix.with_name(f"{prefix.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if marker.exists() and (damage := find_damage(prefix)):
+            note(_describe(name, version, damage))
+            marker.unlink()
         if not marker.exists():
             shutil.rmtree(prefix, ignore_errors=True)
             _fetch(name, version, prefix)
             marker.touch()
+    _damage_at_start.cache_clear()
     return prefix
+
+
+def _describe(name: str, version: str, damage: list[str]) -> str:
+    others = f" and {len(damage) - 1} more files are" if damage[1:] else " is"
+    return f"{name} {version} is damaged, since {damage[0]}{others} missing or changed"
 
 
 def _fetch(name: str, version: str, prefix: Path) -> None:
@@ -84,6 +98,7 @@ def _fetch(name: str, version: str, prefix: Path) -> None:
 
 async def _install(name: str, version: str, prefix: Path) -> None:
     import rattler
+    from rattler.package_cache import PackageCache, ValidationMode
 
     package, downloads = packages()[name], writable_cache_folder() / "packages"
     records: list[Any] = await rattler.solve(
@@ -96,4 +111,6 @@ async def _install(name: str, version: str, prefix: Path) -> None:
         records = [record for record in records if record.name.normalized == name]
     megabytes = sum(record.size or 0 for record in records) / 1e6
     note(f"Fetching {name} {version} from conda-forge: {megabytes:.0f} MB, into {prefix}")
-    await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
+    # Toolchains hold hard links to these files, so damage to one is damage to both.
+    verified = PackageCache.new_layered([downloads], validation_mode=ValidationMode.full())
+    await rattler.install(records, prefix, package_cache=verified, show_progress=False)
