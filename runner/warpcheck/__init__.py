@@ -1,3 +1,3 @@
 """Conformance suite and compatibility harness for GPU toolchains."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

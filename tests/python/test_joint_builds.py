@@ -72,11 +72,27 @@ def run_wrapped(folder, clang, **changes):
     return run_with(folder, wrap(folder, clang, **changes), EIGHT_FILES, "-j", "1")
 
 
-def test_a_joint_build_that_fails_costs_no_case(tmp_path, clang):
+@pytest.mark.parametrize("ending", ["sys.exit(1)", "os.kill(os.getpid(), 9)"], ids=["an error", "out of memory"])
+def test_a_joint_build_that_fails_costs_no_case(tmp_path, clang, ending):
     mark = tmp_path / "was tried"
-    outcome = run_wrapped(tmp_path, clang, before=f"{JOINTLY}\nif jointly: Path({str(mark)!r}).touch(); sys.exit(1)")
+    outcome = run_wrapped(tmp_path, clang, before=f"{JOINTLY}\nif jointly: Path({str(mark)!r}).touch(); {ending}")
     assert mark.exists()
     assert (outcome.status, set(outcome.verdicts().values())) == (0, {"PASS"})
+
+
+@pytest.mark.parametrize("alone_too", [True, False])
+def test_a_crash_in_a_joint_build_is_reported_once(tmp_path, clang, alone_too):
+    outcome = run_wrapped(
+        tmp_path, clang, before=f"{JOINTLY}\nif jointly or {alone_too} and 'sinf' in selection: os.abort()"
+    )
+    (failure,) = [result for result in outcome.results.values() if result["verdict"] != "PASS"]
+    assert (outcome.status, failure["verdict"], failure["stage"], failure["flaky"]) == (
+        1,
+        "FAIL",
+        "compile",
+        not alone_too,
+    )
+    assert (failure["case"] == "math/libdevice/sinf") if alone_too else ("compiled as one" in failure["detail"])
 
 
 @pytest.mark.parametrize("alone_too", [True, False])

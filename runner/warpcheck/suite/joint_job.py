@@ -12,17 +12,19 @@ from itertools import chain
 from pathlib import Path
 
 from warpcheck.building.device import DeviceBuild
+from warpcheck.building.step import Failure
 from warpcheck.files import read_toml
 from warpcheck.paths import KERNELS
-from warpcheck.results import FAILS_RUN, UNEXCUSED, Result, Verdict
+from warpcheck.results import BUILD_STAGES, FAILS_RUN, UNEXCUSED, Result, Verdict
 from warpcheck.suite.catalog import Case, KernelFile
-from warpcheck.suite.job import BuildOptions, Code, Entry, Job
+from warpcheck.suite.job import BuildOptions, Code, Entry, Job, Settled
 from warpcheck.suite.kernel_job import KernelJob, built_entries
 from warpcheck.suite.known_issues import IssueIndex
 from warpcheck.toolchains.config import Config
 
 _UNOPTIMISED = frozenset({"O0", "debug"})  # they leave the work in functions, which the files would then share
 _JOBS_A_THREAD = 8  # with fewer, a few long jobs would leave threads idle
+_BROKE_DOWN = "the toolchain broke down on these files, compiled as one:"
 
 
 def _own_macros(file: KernelFile) -> list[str]:
@@ -58,7 +60,7 @@ class JointJob(Job):
         return [part.recipe for part in self.parts]
 
     def build(self, stem: Path, options: BuildOptions) -> list[Entry]:
-        """Where the joint build fails, its cases get no entry."""
+        """Where the joint build fails, its cases get no entry, but for one that answers for a crash."""
         entries: list[Entry] = []
         chosen = []
         for part in self.parts:
@@ -75,11 +77,20 @@ class JointJob(Job):
         build = DeviceBuild(
             self.config, source, stem, options.timeout, disassemble=disassemble, precompiled=options.precompiled
         )
-        if not build.run():
+        if failure := build.run():
+            entries += self._breakdown(failure, [case for _, cases in chosen for case in cases])
+        else:
             for file, cases in chosen:
                 code = Code(build.assembly, build.binary, build.machine_code, file.expected, _prefix(file))
                 entries += built_entries(cases, code)
         return entries
+
+    def _breakdown(self, failure: Failure, cases: list[Case]) -> list[Entry]:
+        """An error may come of joining the files, and so may running out of time or being killed for lack of memory."""
+        if not failure.broke_down or "Killed" in failure.detail or not cases:
+            return []
+        detail = f"{_BROKE_DOWN} {', '.join(part.name for part in self.parts)}\n{failure.detail}"
+        return [Settled.failed(cases[0].name, replace(failure, detail=detail))]
 
     def doubtful_parts(self, results: Iterable[Result]) -> list[KernelJob]:
         clean = {result.case for result in results if result.verdict not in FAILS_RUN}
@@ -87,15 +98,20 @@ class JointJob(Job):
 
     @staticmethod
     def amended(joint: Iterable[Result], done_again: Iterable[list[Result]]) -> Iterable[Result]:
-        """Code that once ran wrongly is never a PASS, whether the cause was chance or the kernels beside it."""
+        """What once went wrong is never a PASS, whether the cause was chance or the kernels beside it."""
         by_case = {result.case: result for result in joint}
+        crash = next((result for result in by_case.values() if _BROKE_DOWN in result.detail), None)
         for alone in chain.from_iterable(done_again):
             first = by_case.get(alone.case)
+            if first in (None, crash) and alone.verdict == Verdict.FAIL and alone.stage in BUILD_STAGES:
+                crash = None  # this is the kernel that causes it
             if first and first.ran_on and first.verdict in UNEXCUSED and alone.verdict == Verdict.PASS:
                 first.flaky = True
                 first.detail += "\nThat was when its file was built together with other files."
             else:
                 by_case[alone.case] = alone
+        if crash and by_case[crash.case].verdict not in UNEXCUSED:
+            by_case[crash.case] = replace(crash, flaky=True)
         return by_case.values()
 
 
