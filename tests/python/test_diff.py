@@ -96,6 +96,20 @@ def test_the_command(tmp_path, state, status, said):
     assert (outcome.status, said in outcome.out) == (status, True)
 
 
+def test_a_known_issue_that_is_new_to_the_baseline_is_explained(tmp_path):
+    def holding(name, **result):
+        result |= {"case": "int/fold/widen_shl_sign_s32", "config": "c"}
+        configs = [{"id": "c", "options": ["--compiler", "clang@22"]}]
+        return saved(tmp_path / name, {"format": 1, "configs": configs, "results": [result]})
+
+    old, new = holding("old", verdict="PASS"), holding("new", verdict="XFAIL", issue="mulwide-topbit")
+    printed = warpcheck("diff", old, new, "--html", tmp_path / "page").out
+    assert "known issue: mulwide-topbit" in printed
+    for report in (printed, (tmp_path / "page").read_text()):
+        assert "a mul.wide by the top bit" in report
+        assert "--no-known-issues" in report
+
+
 def test_an_unfinished_run_is_never_clean():
     old = Results.model_validate(document("PASS cpu"))
     assert Changes(old, old.model_copy(update={"incomplete": True})).exit_status() == 2

@@ -10,6 +10,7 @@ from warpcheck.comparison.changes import Changes, Kind
 from warpcheck.console import shell_line
 from warpcheck.paths import own_command
 from warpcheck.results import FAILS_RUN, ConfigRecord, Result, Results, Verdict
+from warpcheck.suite.known_issues import KnownIssue, read_known_issues
 from warpcheck.triage.causes import Group, group_by_cause
 
 _NAMES_SHOWN = 12
@@ -87,13 +88,23 @@ class Report:
     def counts_of(self, config: str) -> Counter[Verdict]:
         return sum((self.grid[config, family] for family in self.families), Counter())
 
+    @cached_property
+    def _own_issues(self) -> list[KnownIssue]:
+        return read_known_issues([])
+
+    def about_issue(self, result: Result) -> list[str]:
+        """The reasons and links of its known issue. A results file holds only the id, so a user's own has none."""
+        entries = [one for one in self._own_issues if one.id == result.issue and one.cases.search(result.case)]
+        return list(dict.fromkeys([*(one.reason for one in entries), *(one.link for one in entries if one.link)]))
+
     def rerun_command(self, result: Result) -> str | None:
         """None where the results file does not say how the configuration was made."""
         config = self.configs[result.config]
         variables = [f"{name}={shell_line([value])}" for name, value in config.environment.items()]
         place = ["--on", "gpu" if result.on_gpu else "cpu"] if result.ran_on else []
         only = [] if result.family == "toolchain" else ["--filter", f"^{re.escape(result.case)}$"]
-        words = [*own_command(), "run", *config.options, *place, *only, *self.rerun_options]
+        unexcused = ["--no-known-issues"] if result.verdict == Verdict.XFAIL else []  # or it would show nothing
+        words = [*own_command(), "run", *config.options, *place, *only, *unexcused, *self.rerun_options]
         return " ".join([*variables, shell_line(words)]) if config.options else None
 
     def explanation(self, group: Group) -> Iterator[str]:
@@ -104,6 +115,8 @@ class Report:
         yield first.detail
         if first.flaky:
             yield "flaky: it passed when built and run again"
+        if first.issue:
+            yield "\n  ".join([f"known issue: {first.issue}", *self.about_issue(first)])
         if first.blame:
             yield f"blame: {first.blame.party} ({first.blame.evidence})"
         if command := self.rerun_command(first):
