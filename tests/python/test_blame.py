@@ -58,6 +58,7 @@ def test_what_is_wrong_only_on_a_gpu_is_tried_without_the_optimiser_of_ptxas(tmp
         ([result(ran_on="H100", on_cpu="UNRESOLVED")], "the compiler, ptxas or the driver"),
         ([result(stage="assemble", ran_on=None, detail="ptxas crashed: Segmentation fault")], "the assembler"),
         ([result(stage="assemble", ran_on=None, detail="ptxas error : Unknown symbol")], "the compiler"),
+        ([result(case="toolchain/empty_kernel", stage="compile", ran_on=None)], "the toolchain or its set-up"),
     ],
 )
 def test_blame_follows_the_evidence(results, party):

@@ -40,13 +40,12 @@ def _in_compiler(result: Result, peers: list[Peer]) -> Blame:
     evidence += f"; the case passes in {right}" if right else "; no other compiler passed it in this run"
     if result.family == "cutlass":  # which has other code for each compiler
         return Blame(party="the compiler or the library", evidence=evidence)
-    return Blame(
-        party="the compiler" if right or result.family == "toolchain" else "the compiler or the source",
-        evidence=evidence,
-    )
+    return Blame(party="the compiler" if right else "the compiler or the source", evidence=evidence)
 
 
 def _blame(result: Result, peers: list[Peer]) -> Blame:
+    if result.family == "toolchain":
+        return Blame(party="the toolchain or its set-up", evidence="it builds nothing; `warpcheck doctor` may say why")
     if result.stage == "assemble":
         return _in_assembly(result)
     if result.on_cpu in WORKS:
