@@ -9,6 +9,10 @@ class SetupError(ValueError):
     """Bad usage or a broken set-up: exit status 2, and never a verdict on a compiler."""
 
 
+class MistakeError(SetupError):
+    """Options that cannot work together, so a search must stop rather than skip one revision."""
+
+
 def _likeness(typed: str, choice: str) -> float:
     """Capitals count for nothing, nor does an O for a 0, and letters in each other's place for next to nothing."""
     typed, choice = (text.lower().replace("o", "0") for text in (typed, choice))

@@ -117,6 +117,16 @@ def test_the_status_of_a_step(tmp_path, ptx, letter, options, status):
     assert warpcheck("bisect", "step", CASE, "--compiler", compiler, *OPTIONS, *options).status == status
 
 
+def test_a_step_says_why_it_skips(tmp_path, ptx):
+    def said(compiler):
+        return warpcheck("bisect", "step", CASE, "--compiler", compiler, *OPTIONS).err
+
+    refusal = "echo In file included from a.h; echo a.h:1: error: no; exit 1"
+    assert "FAIL (compile): error: no" in said(replaying(tmp_path / "refusing", ptx, before=refusal))
+    broken = replaying(tmp_path / "broken", ptx, **COMPILERS["x"])
+    assert "cannot be tried: clang-21,cuda-12.9 cannot build an empty kernel: fatal" in said(broken)
+
+
 def test_a_failure_that_needs_no_pass_blames_none(tmp_path, ptx):
     listing = "echo 'BISECT: running pass (1) Innocent on kernel' >&2"
     compiler = replaying(tmp_path / "compiler", ptx, ADDEND_LOST, before=listing)
@@ -146,6 +156,8 @@ def test_a_librarys_commits_with_your_own_test(tmp_path):
         (["passes", CASE, "--compiler", "clang@21", "--arch", "80,90"], "one value for --arch"),
         (["clang", CASE, "--build", "make"], "takes no --build"),
         (["git", CASE, "--compiler", "clang@21", "--from", "v1"], "not a git repository"),
+        (["cuda", CASE, "--compiler", "nvcc@12.9", *OPTIONS], "warpcheck: nvcc brings its own toolkit"),
+        (["nvcc", CASE, "--compiler", "clang@21", *OPTIONS], "no place among the releases of nvcc"),
     ],
 )
 def test_mistakes_are_named(tmp_path, arguments, complaint):

@@ -140,7 +140,10 @@ def bisect_commits(
         anchor = prober.follow({"break": [new], "fix": [old]}.get(find or "", [new, old]))
         for name, commit in zip(ends, (old, new), strict=True):
             if prober.state(commit) == State.SKIPPED:
-                raise SetupError(f"{name} neither passes nor shows the failure that is followed: name another end")
+                raise SetupError(
+                    f"{name} neither passes nor shows the failure that is followed: "
+                    "name another end, or options that suit both, such as an older --cuda"
+                )
         if not anchor or prober.state(old) == prober.state(new):
             yield Finding(
                 f"No {find or 'change'}: {ends[0]} {prober.state(old)}, and {ends[1]} {prober.state(new)}", exact=False

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from warpcheck.bisection.search import Finding, Prober, find_boundary, name_suspects
-from warpcheck.errors import SetupError, unknown
+from warpcheck.errors import MistakeError, SetupError, unknown
 from warpcheck.results import Result
+from warpcheck.toolchains.family import Family
 from warpcheck.toolchains.fetch import VERSION, packages
 from warpcheck.triage.subject import Subject
 from warpcheck.triage.symptom import State, Symptom
@@ -28,6 +29,12 @@ class Product:
 
     def describe(self, release: str) -> str:
         return f"{self.name} {release}"
+
+    def check_fits(self, family: Family) -> None:
+        if self.axis == "cuda" and family.brings_toolkit:
+            raise MistakeError(f"{family.name} brings its own toolkit: use `warpcheck bisect {family.name}`")
+        if self.axis == "compiler" and family.package != self.package:
+            raise MistakeError(f"the compiler is {family.name}, so it has no place among the releases of {self.name}")
 
     def between(self, oldest: str | None, newest: str | None, given: str | None) -> list[str]:
         """Takes in the bounds and the given release, listed or not. A path counts as newer than any release."""
@@ -71,10 +78,7 @@ def bisect_releases(
 
     def attempt(release: str) -> Result:
         config = subject.config(**{product.axis: product.spec(release)})
-        if product.axis == "cuda" and config.family.brings_toolkit:
-            raise SetupError(
-                f"{config.family.name} brings its own toolkit: use `warpcheck bisect {config.family.name}`"
-            )
+        product.check_fits(config.family)
         return subject.run(subject.job(config))
 
     if len(releases) < 2 or (given and given not in releases):

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from warpcheck.console import note
-from warpcheck.errors import SetupError
+from warpcheck.errors import MistakeError, SetupError
 from warpcheck.results import Result
-from warpcheck.triage.causes import cause_line
 from warpcheck.triage.subject import brief
 from warpcheck.triage.symptom import State, Symptom, progress
 
@@ -33,9 +32,11 @@ class Prober:
             try:
                 result = self._results[revision] = self._attempt(revision)
                 note(f"{self.describe(revision)}: {brief(result)}")
+            except MistakeError:
+                raise
             except SetupError as error:
                 self._results[revision] = None
-                note(f"{self.describe(revision)}: cannot be tried: {cause_line(str(error))}")
+                note(f"{self.describe(revision)}: cannot be tried: {str(error).splitlines()[0]}")
         return self._results[revision]
 
     def state(self, revision: str) -> State:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from warpcheck.errors import SetupError
-from warpcheck.results import GOES_WRONG, Result
+from warpcheck.results import BUILD_STAGES, GOES_WRONG, Result
 from warpcheck.scheduler import RunOptions, run_jobs
 from warpcheck.suite.job import Job
 from warpcheck.suite.program_job import ProgramOptions
@@ -13,10 +13,12 @@ from warpcheck.suite.selection import select_jobs
 from warpcheck.toolchains.config import Config, Toolchain
 from warpcheck.toolchains.matrix import Matrix
 from warpcheck.toolchains.resolve import Selection, resolve
+from warpcheck.triage.causes import cause_line
 
 
 def brief(result: Result) -> str:
-    return ": ".join([result.outcome, *result.detail.splitlines()[:1]])
+    said = cause_line(result.detail) if result.stage in BUILD_STAGES else result.detail
+    return ": ".join([result.outcome, *said.splitlines()[:1]])
 
 
 def _already_tried(_: Toolchain) -> None:
@@ -37,7 +39,9 @@ class Subject:
         axes = self.matrix.model_dump() | {axis: [value] for axis, value in changes.items()}
         selection = resolve(Matrix.model_validate(axes), self.chosen | set(changes), self.fetch, self.options.timeout)
         if failure := next(iter(selection.broken.values()), None):
-            raise SetupError(f"the toolchain cannot build an empty kernel\n{failure.detail}")
+            toolchain = selection.configs[0].id.partition("/")[0]
+            summary = f"{toolchain} cannot build an empty kernel: {cause_line(failure.detail)}"
+            raise SetupError(f"{summary}\n{failure.detail}")
         if len(selection.configs) != 1:
             raise SetupError(f"name one configuration, not {', '.join(config.id for config in selection.configs)}")
         return selection.configs[0]
