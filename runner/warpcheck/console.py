@@ -38,6 +38,10 @@ def shell_line(words: Iterable[str]) -> str:
     return " ".join(map(_shell_word, words))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def note(message: str) -> None:
     err.print(printable(message))
 

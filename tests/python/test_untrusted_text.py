@@ -72,7 +72,7 @@ def test_the_files(folder, outcome):
 def test_the_command_that_is_shown_runs_that_case_and_nothing_else(folder, outcome):
     command = next(line for line in outcome.out.splitlines() if "rerun: " in line and "img" in line)
     again = start(["bash", "-c", command.partition("rerun: ")[2]], cwd=folder)
-    assert (again.status, "1 results: 1 FAIL" in again.out) == (1, True)
+    assert (again.status, "1 result: 1 FAIL" in again.out) == (1, True)
     assert list(folder.rglob("made")) == []
 
 

@@ -104,7 +104,7 @@ def test_only_those_tests_run(outcome):
 
 def test_the_rerun_command_runs_that_test(outcome):
     command = next(line for line in outcome.out.splitlines() if "rerun:" in line and "run_fails" in line)
-    assert "1 results: 1 FAIL" in start(shlex.split(command.partition("rerun:")[2])).out
+    assert "1 result: 1 FAIL" in start(shlex.split(command.partition("rerun:")[2])).out
 
 
 def test_a_test_that_never_ends_is_stopped(tmp_path):

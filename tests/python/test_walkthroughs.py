@@ -89,4 +89,4 @@ def test_packagers(tmp_path, clang, toolkit):
     (tmp_path / "smoke.cu").write_text(SMOKE)
     (tmp_path / "smoke.reference_output").write_text("hello\nexit 0\n")
     printed = follow(commands_in("packagers.md"), tmp_path, CLANG=clang, CUDA=toolkit, CASES=f"^{CASE}$")
-    assert printed.count("1 results: 1 PASS") == 3
+    assert printed.count("1 result: 1 PASS") == 3

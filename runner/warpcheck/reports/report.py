@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from warpcheck.comparison.changes import Changes, Kind
-from warpcheck.console import shell_line
+from warpcheck.console import counted, shell_line
 from warpcheck.paths import own_command
 from warpcheck.results import FAILS_RUN, ConfigRecord, Result, Results, Verdict
 from warpcheck.suite.known_issues import KnownIssue, read_known_issues
@@ -27,9 +27,9 @@ def remarks(results: Results) -> Iterator[str]:
     if passed := [result for result in results.results if result.verdict == Verdict.PASS]:
         places = sorted({"the CPU" if result.ran_on == "cpu" else result.ran_on for result in passed if result.ran_on})
         where = f", run on {' and '.join(places)}" if places else ""
-        yield f"{len({result.case for result in passed})} distinct cases passed{where}."
+        yield f"{counted(len({result.case for result in passed}), 'distinct case')} passed{where}."
     if built := results.counts()[Verdict.BUILT]:
-        yield f"{built} were only built, not run."
+        yield f"{built} {'was' if built == 1 else 'were'} only built, not run."
     if flaky := sum(result.flaky for result in results.results):
         yield f"{flaky} of the failures did not repeat, and are marked flaky."
     if issues := sorted({result.issue or "" for result in results.results if result.verdict == Verdict.XFAIL} - {""}):

@@ -5,7 +5,7 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from warpcheck.console import printable
+from warpcheck.console import counted, printable
 
 
 def _as_text(text: str) -> str:
@@ -26,5 +26,5 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(text=_as_text, fenced=_fenced, printable=printable)
+    environment.filters.update(text=_as_text, fenced=_fenced, printable=printable, counted=counted)
     return environment.get_template(template).render(values)

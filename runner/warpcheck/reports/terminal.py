@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from warpcheck.comparison.changes import Changes
-from warpcheck.console import out, printable
+from warpcheck.console import counted, out, printable
 from warpcheck.reports.report import Report, alarm_of, listed, remarks
 from warpcheck.results import Results, Verdict
 from warpcheck.triage.causes import Group
@@ -70,7 +70,7 @@ def _print_changes(changes: Changes) -> None:
 def _print_summary(results: Results) -> None:
     counts = results.counts()
     tally = Text(", ").join(_count(verdict, counts[verdict]) for verdict in Verdict if counts[verdict])
-    out.print(Text.assemble(f"{len(results.results)} results", ": " if counts else "", tally))
+    out.print(Text.assemble(counted(len(results.results), "result"), ": " if counts else "", tally))
     for remark in remarks(results):
         out.print(printable(remark))
     if alarm := alarm_of(results):
