@@ -136,10 +136,11 @@ def test_a_bundle_runs_alone_and_its_failures_can_be_replayed(tmp_path, clang):
     assert fuzz(tmp_path, clang, "--count", 5, "--bundle", bundle).status == 0
     ran = start([bundle / "run", "--json", results], results)
     assert (ran.status, list(ran.verdicts().values())) == (0, ["PASS"] * 5)
+    assert "nothing to replay" in fuzz(tmp_path, clang, "--replay", results).err
 
     ran.document["results"][3]["verdict"] = "FAIL"
     results.write_text(json.dumps(ran.document))
-    assert fuzz(tmp_path, clang, "--replay", results).out.startswith("1 kernels in ")
+    assert fuzz(tmp_path, clang, "--replay", results).out.startswith("1 kernel in ")
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,11 @@ def test_other_losses(files, tmp_path, edit, said):
     assert said in outcome.out
 
 
+def test_an_architecture_that_is_absent_is_named(ptx):
+    outcome = warpcheck("inspect", ptx.with_suffix(".cubin"), "--cuda", "12.9", "--arch", "sm_90", "--only", "ptx")
+    assert (outcome.status, "holds no kernel with --arch sm_90" in outcome.err) == (2, True)
+
+
 def test_files_of_the_wrong_kind_are_refused(files, tmp_path):
     (tmp_path / "run.json").write_text('{"format": 1, "configs": [], "results": []}')
     assert warpcheck("diff", files / "tensor.json", tmp_path / "run.json").status == 2

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import ROOT
+from harness import ROOT, warpcheck
 
 from warpcheck.cli import COMMANDS
 from warpcheck.results import Verdict
@@ -29,3 +29,8 @@ def test_nothing_is_left_out():
     assert [page.name for page in PAGES if f"docs/{page.name}" not in README.read_text()] == []
     assert [command for command in COMMANDS if f"warpcheck {command}" not in manual] == []
     assert [verdict for verdict in Verdict if f"| {verdict} |" not in (ROOT / "docs/verdicts.md").read_text()] == []
+
+
+def test_help_tells_of_its_own_command():
+    assert "a file (coverage)" in warpcheck("coverage", "--help").out
+    assert "your own tests" not in warpcheck("fuzz", "--help").out

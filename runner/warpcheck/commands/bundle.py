@@ -26,5 +26,5 @@ def execute(arguments: Namespace) -> int:
     write_bundle(arguments.out, jobs_from(arguments), options)
     unpacked = archive_folder(arguments.out)
     steps = f"unpack it and start {unpacked}/run" if unpacked else f"start {arguments.out.name}/run"
-    note(f"Wrote {arguments.out}. On the GPU host, {steps}")
+    note(f"Wrote {arguments.out}. On the GPU host, {steps} --on gpu")
     return 0

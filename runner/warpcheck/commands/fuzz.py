@@ -9,7 +9,7 @@ from pathlib import Path
 
 from warpcheck.bundle import write_bundle
 from warpcheck.commands.options import add_run_options, count, run_options_from, seconds, selection_from
-from warpcheck.console import note, out, printable
+from warpcheck.console import counted, note, out, printable
 from warpcheck.errors import SetupError
 from warpcheck.files import require_writable
 from warpcheck.fuzzing.findings import Finding, finding_name
@@ -51,7 +51,7 @@ def configure(parser: ArgumentParser) -> None:
     elsewhere.add_argument(
         "--kernel", action="append", metavar="NAME", help="try only this one, as a reproducer names it"
     )
-    add_run_options(parser)
+    add_run_options(parser, takes_tests=False)
 
 
 def _configs(arguments: Namespace) -> list[Config]:
@@ -83,6 +83,8 @@ def _in_batches(config: Config, names: Sequence[str]) -> list[Batch]:
 def _replayed(configs: Sequence[Config], path: Path) -> Iterator[Batch]:
     results = read_results(path).results
     failed = [one for one in results if one.verdict in FAILS_RUN and one.family == "fuzz"]
+    if not failed:
+        raise SetupError(f"{path} holds no failure of a generated kernel, so there is nothing to replay")
     if strays := {one.config for one in failed} - {config.id for config in configs}:
         raise SetupError(f"{path} has failures in {min(strays)}: give the options that the bundle was made with")
     for config in configs:
@@ -124,7 +126,7 @@ def _summarize(hunt: Hunt, arguments: Namespace, elapsed: float) -> int:
         blame = f", of which {len(finding.right_unoptimised)} right with ptxas -O0" if finding.right_unoptimised else ""
         out.print(printable(f"{_describe(finding)}\n  in {len(finding.members)} of the kernels{blame}; see {path}"))
     new = sum(not finding.issue and not finding.is_ours for finding in findings)
-    tally = f"{counts['tried']} kernels in {elapsed:.0f} s, {counts['failed']} failed"
+    tally = f"{counted(counts['tried'], 'kernel')} in {elapsed:.0f} s, {counts['failed']} failed"
     out.print(f"{tally}; findings: {len(findings)}, new: {new}")
     if unreduced := counts["failed"] - sum(len(finding.members) for finding in findings):
         out.print(f"{unreduced} failures were not reduced, and are in no finding")

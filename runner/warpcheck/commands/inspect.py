@@ -56,12 +56,13 @@ def execute(arguments: Namespace) -> int:
     cuobjdump = find_cuobjdump(arguments.cuda, arguments.fetch)
     options = [word for kind, words in _DUMP_OPTIONS.items() if arguments.only in (None, kind) for word in words]
     options += ["-arch", _architecture(arguments.arch)] if arguments.arch else []
+    narrowed = "".join(f" with --{name} {value}" for name in ("arch", "only") if (value := vars(arguments)[name]))
 
     kernels = []
     for path in arguments.files:
         found = scan(cuobjdump, path, options)
         if not found:
-            note(f"{path} holds no kernel")
+            note(f"{path} holds no kernel{narrowed}")
         kernels += found
     if not kernels:
         raise SetupError("nothing was inspected")

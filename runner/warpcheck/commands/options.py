@@ -2,7 +2,7 @@
 
 import os
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,13 +42,13 @@ def add_toolchain_options(
     parser: ArgumentParser, advice: str = "Each axis can be repeated, and replaces that of the matrix."
 ) -> None:
     group = parser.add_argument_group("configurations", advice)
-    group.add_argument("--matrix", default="quick", metavar="NAME|FILE", help="quick (default), full, or a TOML file")
+    group.add_argument("--matrix", default="quick", metavar="NAME|FILE", help="quick, full or a file (%(default)s)")
     for option, metavar, description in (
         ("--compiler", "SPEC", "a path, a name on PATH, nvcc@12.9 or clang@19"),
         ("--cuda", "SPEC", "the toolkit for clang: a path, several prefixes as a;b, or 12.9"),
         ("--ptxas", "SPEC", "assembles in place of the toolkit's own: a path or 13.0"),
         ("--cutlass", "SPEC", "a path or 3.8"),
-        ("--host-compiler", "PATH", "the host compiler for nvcc; for clang, the GCC whose C++ library it uses"),
+        ("--host-compiler", "SPEC", "a path or gcc@13; clang uses its C++ library"),
         ("--stdlib", "NAME", "libstdc++ or libc++"),
         ("--std", "NAME", "c++17 (default) or later"),
         ("--arch", "LIST", "sm_80,sm_90a,gfx90a, or CMake's 80;90a-real"),
@@ -60,9 +60,16 @@ def add_toolchain_options(
     group.add_argument("--offline", action="store_true", help="never do so; the default, and it wins over --fetch")
 
 
-def add_run_options(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="your own tests, instead of the suite")
-    parser.add_argument("--compile-commands", type=Path, metavar="FILE", help="gives them your includes and defines")
+def add_run_options(parser: ArgumentParser, takes_tests: bool = True) -> None:
+    """A command that takes no tests still parses them, so that it can say so."""
+
+    def offered(description: str) -> str:
+        return description if takes_tests else SUPPRESS
+
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=offered("your own tests, not the suite"))
+    parser.add_argument(
+        "--compile-commands", type=Path, metavar="FILE", help=offered("gives them your includes and defines")
+    )
     add_toolchain_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("--filter", type=regex, default="", metavar="REGEX", help="searched in case names")
