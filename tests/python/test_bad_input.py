@@ -87,6 +87,7 @@ def test_a_slip_on_the_command_line(command, typed, meant):
         ("run --timeout nan", "'nan' is not a number of seconds"),
         ("run --filter a{99999999999}", "is no regular expression"),
         ("run --filter [[:digit:]]", "POSIX class [:digit:]"),
+        ("list --configs --arch 52;80", "sm_52 is too old"),
         ("list --configs --matrix .", "it is a folder"),
         ("list --configs --compiler=", "name is empty"),
     ],

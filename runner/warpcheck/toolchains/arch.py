@@ -11,6 +11,7 @@ Target = Literal["nvidia", "amd"]
 _NVIDIA = re.compile(r"(?:sm|compute)?[_-]?(\d+)\.?(\d)([af]?)(?:-real|-virtual|\+ptx)?")
 _FAMILY = re.compile(r"(sm_?\d+)f\+")
 _RANGE = re.compile(r"((?:sm_?)?\d+\.?\d)(?:\+|-((?:sm_?)?\d+\.?\d))")
+_BEFORE_VOLTA = range(30, 70)
 
 
 def canonical(name: str) -> str:
@@ -32,6 +33,8 @@ def parse_list(text: str, known: Collection[str]) -> list[str]:
     if not names:
         raise SetupError("the list of architectures is empty")
     for name in names:
+        if capability_of(name) in _BEFORE_VOLTA:
+            raise SetupError(f"{name} is too old: warpcheck's kernels need sm_70 or later")
         if name not in known:
             raise unknown("architecture", name, known)
     return names
