@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/. It expects warpcheck in third_party/warpcheck, and ci/baseline.json from docs/ci.md.
+# Copy this to .github/workflows/. It expects warpcheck in third_party/warpcheck, and the files in ci/ from docs/ci.md.
 name: GPU toolchains
 on: [push, pull_request]
 permissions:
@@ -8,7 +8,7 @@ jobs:
   warpcheck:
     runs-on: ubuntu-24.04 # no GPU is needed
     env:
-      OPTIONS: --fetch --compiler clang@21 --compiler nvcc@12.9 --arch sm_80,sm_90a
+      CASES: "" # as for the baseline
     steps:
       - uses: actions/checkout@v4
         with:
@@ -22,8 +22,8 @@ jobs:
         run: pipx install ./third_party/warpcheck
       - name: Check the toolchains
         run: |
-          warpcheck run $OPTIONS --baseline ci/baseline.json --markdown "$GITHUB_STEP_SUMMARY" \
-            --json out/results.json --junit out/junit.xml --html out/report.html
+          warpcheck run --fetch --matrix ci/matrix.toml --filter "$CASES" --baseline ci/baseline.json \
+            --markdown "$GITHUB_STEP_SUMMARY" --json out/results.json --junit out/junit.xml --html out/report.html
       - uses: actions/upload-artifact@v4
         if: always()
         with:

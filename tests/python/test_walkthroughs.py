@@ -17,9 +17,13 @@ int main() { greet<<<1, 1>>>(); return cudaDeviceSynchronize(); }
 """
 
 
+def blocks_in(page, language):
+    text = (ROOT / "docs" / page).read_text()
+    return "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+
+
 def commands_in(page):
-    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
-    return "".join(blocks).replace("\\\n", "").splitlines()
+    return blocks_in(page, "sh").replace("\\\n", "").splitlines()
 
 
 def follow(commands, folder, **variables):
@@ -41,8 +45,9 @@ def toolkit():
 
 def test_ci(tmp_path, ptx, toolkit):
     cubin = ptx.with_suffix(".cubin")
-    options = f"--fetch --cuda 12.9 --arch sm_80 --on cpu --filter ^{CASE}$"
-    variables = {"OPTIONS": options, "CUDACXX": replaying(tmp_path / "now", ptx), "CUDA_PATH": toolkit}
+    (tmp_path / "ci").mkdir()
+    (tmp_path / "ci/matrix.toml").write_text(blocks_in("ci.md", "toml"))
+    variables = {"CASES": f"^{CASE}$", "CUDAARCHS": "80", "CUDAToolkit_ROOT": toolkit, "CUDA_VISIBLE_DEVICES": ""}
     next_compiler = replaying(tmp_path / "next", ptx, ADDEND_LOST, version=22)
     assert "New failures: 1" in follow(commands_in("ci.md"), tmp_path, NEXT=next_compiler, LIBRARY=cubin, **variables)
 
@@ -65,12 +70,12 @@ def compiler_checkout(folder, clang):
     return "install -D clang.sh build/bin/clang++"
 
 
-def test_compiler_developers(tmp_path, clang, toolkit):
+def test_compiler_developers(tmp_path, clang):
     checkout, case = tmp_path / "compiler", "int/operator/add_s32"
     build = compiler_checkout(checkout, clang)
     commands = commands_in("compiler-developers.md")
     *searching, reducing = [build, *commands]
-    variables = {"CASES": f"^{case}$", "CASE": case, "GOOD": "release", "BUILD": build, "CUDAToolkit_ROOT": toolkit}
+    variables = {"CASES": f"^{case}$", "CASE": case, "GOOD": "release", "BUILD": build}
     printed = follow(searching, checkout, **variables)
     guilty = git(checkout, "rev-parse", "guilty")
     assert re.search(r"^-st\.global", printed, re.MULTILINE)
@@ -88,5 +93,8 @@ def test_compiler_developers(tmp_path, clang, toolkit):
 def test_packagers(tmp_path, clang, toolkit):
     (tmp_path / "smoke.cu").write_text(SMOKE)
     (tmp_path / "smoke.reference_output").write_text("hello\nexit 0\n")
-    printed = follow(commands_in("packagers.md"), tmp_path, CLANG=clang, CUDA=toolkit, CASES=f"^{CASE}$")
-    assert printed.count("1 result: 1 PASS") == 3
+    variables = {"CLANG": clang, "CUDA": toolkit, "CASES": f"^{CASE}$"}
+    *on_builder, on_gpu_host, merging = commands_in("packagers.md")
+    assert follow(on_builder, tmp_path, **variables).count("1 result: 1 PASS") == 2
+    follow([f"{on_gpu_host}  # exits with 2"], tmp_path, CUDA_VISIBLE_DEVICES="")
+    assert "run on Mock" in follow([on_gpu_host, merging], tmp_path, LD_LIBRARY_PATH=BUILD / "mock-cuda")
