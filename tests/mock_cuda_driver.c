@@ -1,6 +1,6 @@
 // A libcuda.so.1 for tests, with the CPU executor behind it. As a real sm_90 GPU does, it refuses the cubin of an older
 // architecture, and after a fault it fails every call. MOCK_CUDA_REFUSES holds an error that loading PTX is to give,
-// and MOCK_CUDA_CRASHES a signal that it is to die of.
+// and MOCK_CUDA_CRASHES a signal that it is to die of. MOCK_CUDA_CAPABILITY replaces the 90 that it reports.
 #include "executor/gpu/cuda_driver.h"
 
 #include <signal.h>
@@ -39,7 +39,9 @@ EXPORTED cuDeviceGetName(char *name, int size, UNUSED int device) {
 }
 
 EXPORTED cuDeviceGetAttribute(int *value, int attribute, UNUSED int device) {
-  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+  const char *given = getenv("MOCK_CUDA_CAPABILITY");
+  int capability = given ? (int)strtol(given, NULL, 10) : 90;
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? capability / 10 : capability % 10;
   return CUDA_SUCCESS;
 }
 

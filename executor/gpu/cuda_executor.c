@@ -20,6 +20,7 @@ static const CudaDriver *driver_of(Executor *executor) { return &((CudaExecutor 
 
 static bool is_kernel_fault(CUresult result) {
   return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_ASSERT ||
+         result == CUDA_ERROR_TENSOR_MEMORY_LEAK ||
          (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
@@ -32,11 +33,14 @@ static ExecStatus check(Executor *executor, CUresult result, const char *action)
                        name ? name : "an unknown error", result);
 }
 
+// CUDA 13 renamed sm_101, and moved it out of sm_100's family.
+static long present_number(long capability) { return capability == 101 ? 110 : capability; }
+
 // sm_90a runs on that one GPU, sm_100f on its family, and plain PTX on anything newer.
 static bool can_run(const CudaExecutor *gpu, const char *arch) {
   if (strncmp(arch, "sm_", 3) != 0) return false;
   char *suffix = NULL;
-  long capability = strtol(arch + 3, &suffix, 10);
+  long capability = present_number(strtol(arch + 3, &suffix, 10));
   if (*suffix == 'a') return capability == gpu->capability;
   return capability <= gpu->capability && (*suffix != 'f' || capability / 10 == gpu->capability / 10);
 }
@@ -143,7 +147,7 @@ static const char *open_device(CudaExecutor *gpu) {
       driver->cuDevicePrimaryCtxRetain(&context, gpu->device) || driver->cuCtxSetCurrent(context) ||
       driver->cuCtxSetLimit(CU_LIMIT_STACK_SIZE, STACK_BYTES))
     return "the GPU is busy or out of memory";
-  gpu->capability = 10 * major + minor;
+  gpu->capability = (int)present_number(10L * major + minor);
   return NULL;
 }
 

@@ -31,6 +31,12 @@ def test_where_cases_run(tmp_path, place, arch, expected):
     assert places(run_on(tmp_path, place, arch=arch)) == {expected}
 
 
+@pytest.mark.parametrize(("capability", "expected"), [("110", ("PASS", GPU)), ("103", ("BUILT", None))])
+def test_sm_101_is_of_the_family_of_sm_110(tmp_path, capability, expected):
+    outcome = run_on(tmp_path, "gpu", compiler="nvcc@12.9", arch="sm_101f", MOCK_CUDA_CAPABILITY=capability)
+    assert places(outcome) == {expected}
+
+
 def test_ptx_that_the_driver_refuses_does_not_pass_on_the_cpu(tmp_path):
     assert places(run_on(tmp_path, "auto", MOCK_CUDA_REFUSES="218")) == {("FAIL", None)}
 
@@ -47,6 +53,10 @@ def test_a_crash_in_the_drivers_ptxas_is_a_failure_and_a_kill_is_not(tmp_path, s
 def test_that_crash_is_known_for_one_case(tmp_path):
     outcome = run_on(tmp_path, "gpu", cases="^int/negation/", MOCK_CUDA_CRASHES=str(SIGSEGV.value))
     assert places(outcome) == {("XFAIL", None)}
+
+
+def test_leaked_tensor_memory_is_the_codes_fault(tmp_path):
+    assert places(run_on(tmp_path, "auto", MOCK_CUDA_REFUSES="721")) == {("FAIL", None)}
 
 
 def test_a_driver_in_trouble_is_unresolved(tmp_path):

@@ -45,6 +45,10 @@ def capability_of(name: str) -> int | None:
     return int(found[1] + found[2]) if found else None
 
 
+def _family_of(capability: int) -> int:
+    return 11 if capability == 101 else capability // 10  # sm_101 is the old name of sm_110
+
+
 def check_pattern(pattern: str) -> str:
     pattern = pattern.strip().lower()
     if not any(re.fullmatch(form, pattern) for form in (_RANGE, _FAMILY, _NVIDIA, r"gfx[0-9a-f]+")):
@@ -58,7 +62,7 @@ def matches(arch: str, pattern: str) -> bool:
     bounds, family, capability = _RANGE.fullmatch(pattern), _FAMILY.fullmatch(pattern), capability_of(arch)
     if family and capability:
         first = capability_of(family[1]) or 0
-        return arch.endswith(("a", "f")) and first <= capability and first // 10 == capability // 10
+        return arch.endswith(("a", "f")) and first <= capability and _family_of(first) == _family_of(capability)
     if not bounds or capability is None:
         return arch == canonical(pattern)
     return (capability_of(bounds[1]) or 0) <= capability <= (capability_of(bounds[2] or arch) or 0)
