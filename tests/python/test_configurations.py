@@ -48,6 +48,7 @@ def test_a_family_takes_its_later_suffixed_members():
         return [name for name in architectures() if arch.matches(name, arch.check_pattern(pattern))]
 
     assert taken("sm_100f+") == ["sm_100a", "sm_100f", "sm_103a", "sm_103f"]
+    assert taken("sm_101f+") == ["sm_101a", "sm_101f", "sm_110a", "sm_110f"]
     assert taken("sm_121f+") == ["sm_121a", "sm_121f"]
 
 
@@ -66,7 +67,16 @@ def test_extra_flags_go_last_and_reach_ptxas():
 
 @pytest.mark.parametrize(
     ("family", "flags", "relaxed"),
-    [("nvcc", "--ftz true", True), ("nvcc", "--ftz false", False), ("clang", "-ffp-model=fast", True)],
+    [
+        ("nvcc", "--ftz true", True),
+        ("nvcc", "--ftz false", False),
+        ("clang", "-ffp-model=fast", True),
+        ("clang", "-mllvm -nvptx-prec-divf32=1", True),
+        ("clang", "-ffast-math -fno-fast-math", False),
+        ("clang", "-Ofast -O2", False),
+        ("clang", "-Xarch_host -ffast-math", False),
+        ("clang", "-Xarch_device -ffast-math", True),
+    ],
 )
 def test_an_option_that_relaxes_arithmetic_relaxes_the_comparison(family, flags, relaxed):
     chain = toolchain(family, "21.1", extra_flags=tuple(flags.split()))

@@ -1,11 +1,11 @@
 """A configuration is one toolchain, architecture and set of flags. It spells out every command line."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 from packaging.version import Version
@@ -16,6 +16,7 @@ from warpcheck.paths import COMPILERS, KERNELS
 from warpcheck.results import ConfigRecord
 from warpcheck.toolchains.arch import wave_size
 from warpcheck.toolchains.compiler import Compiler
+from warpcheck.toolchains.driver_options import assembler_arguments, options_in_force
 from warpcheck.toolchains.family import Family, FlagSet
 from warpcheck.toolchains.libraries import Cutlass, Toolkit
 
@@ -51,8 +52,13 @@ class Toolchain:
     @property
     def ptx_version(self) -> Version:
         """The version that the emitted PTX can declare, which limits inline PTX too."""
-        newest, own_limits = _newest_ptx(_toolkit_ptx(), self.cuda_version or Version("0")), self.compiler.family.ptx
-        return min(newest, _newest_ptx(own_limits, self.compiler.version)) if own_limits else newest
+        family = self.compiler.family
+        for flag in reversed(self.extra_flags):
+            if family.ptx_option and (asked := re.fullmatch(family.ptx_option, flag)):
+                readable = _newest_ptx(_toolkit_ptx(), self.ptxas_version or Version("0"))
+                return min(readable, Version(".".join(asked.groups())))
+        newest = _newest_ptx(_toolkit_ptx(), self.cuda_version or Version("0"))
+        return min(newest, _newest_ptx(family.ptx, self.compiler.version)) if family.ptx else newest
 
 
 @dataclass(frozen=True)
@@ -80,10 +86,13 @@ class Config:
 
     @property
     def fast_math(self) -> bool:
+        return not set(self._options_in_force).isdisjoint(self.family.relaxing_options)
+
+    @property
+    def _options_in_force(self) -> list[str]:
         chosen = (flag for flag_set in self._flag_sets for flag in flag_set.compile)
-        words = [*chosen, *self.toolchain.extra_flags, *" ".join(self.environment.values()).split()]
-        given = {*words, *map("=".join, pairwise(words))}  # nvcc takes `--ftz true` too
-        return not given.isdisjoint(self.family.relaxing_options)
+        words = [*self.family.common, *chosen, *self.toolchain.extra_flags]
+        return options_in_force(self.family, [*words, *" ".join(self.environment.values()).split()])
 
     @property
     def _flag_sets(self) -> list[FlagSet]:
@@ -134,23 +143,18 @@ class Config:
         return self._command([*host, *ptxas, *self.family.program], features, arguments)
 
     def assemble_command(self, assembly: Path, binary: Path) -> list[str]:
-        """The compiler never gets as far as ptxas, so the options that the user meant for ptxas are passed on here."""
+        """The compiler never gets as far as ptxas, so ptxas gets here what the driver would have given it."""
         if self.family.assemble:
             compiler = str(self.toolchain.compiler.path)
             return [compiler, *self.expand(self.family.assemble), str(assembly), "-o", str(binary)]
-        words = [word for flag in self.toolchain.extra_flags for word in self._split_assembler_option(flag)]
-        passed = [value for option, value in pairwise(words) if option in self.family.assembler_options]
         return [
             str(self.toolchain.toolkit.ptxas),
             f"-arch={self.arch}",
             "--suppress-stack-size-warning",  # recursion is tested on purpose
             *(flag for flag_set in self._flag_sets for flag in flag_set.assemble),
-            *(option for value in passed for option in value.split(",")),
+            *assembler_arguments(self.family, self._options_in_force),
             *(str(assembly), "-o", str(binary)),
         ]
-
-    def _split_assembler_option(self, flag: str) -> list[str]:
-        return flag.split("=", 1) if flag.partition("=")[0] in self.family.assembler_options else [flag]
 
     def options(self) -> list[str]:
         """What `warpcheck run` needs to get this configuration and no other."""

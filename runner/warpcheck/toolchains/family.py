@@ -3,7 +3,7 @@
 from functools import cache
 
 from warpcheck.errors import unknown
-from warpcheck.files import Table, read_toml
+from warpcheck.files import Strings, Table, read_toml
 from warpcheck.paths import COMPILERS
 from warpcheck.toolchains.arch import Target
 
@@ -12,6 +12,11 @@ class FlagSet(Table):
     compile: list[str] = []
     host: list[str] = []  # only where host code is built too
     assemble: list[str] = []
+
+
+class AssemblerRule(Table):
+    given: Strings  # patterns, each of which must match a whole option of the compile
+    adds: Strings = []  # for the assembler; they may refer to the groups of the first pattern
 
 
 class Family(Table):
@@ -28,6 +33,7 @@ class Family(Table):
     parts: list[str]  # globs, beside the executable or its toolkit, for the other files that make up the compiler
     environment: list[str]  # variables that change its output
     ptx: dict[str, str] = {}  # the newest PTX version that each release can declare
+    ptx_option: str | None = None  # matches an option that sets it; the groups are its two numbers
 
     common: list[str]
     device: list[str]  # device code alone, as assembly
@@ -50,6 +56,9 @@ class Family(Table):
     flags: dict[str, FlagSet]
     features: dict[str, list[str]] = {}  # for files that need the feature
     assembler_options: list[str] = []  # they pass their value on to the assembler
+    assembler_rules: dict[str, list[AssemblerRule]] = {}  # what the driver tells it: of each list, the first that fits
+    valued_options: list[str] = []  # the next word is their value, and other keys spell the two as OPTION=VALUE
+    overriding_options: list[str] = []  # patterns; of the options that match one, only the last counts
     strict: list[str] = []  # they refuse the undefined behaviour that a reduction tends to bring in
     relaxing_options: list[str]  # they give up IEEE arithmetic
 
