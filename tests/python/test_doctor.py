@@ -2,6 +2,8 @@
 
 from harness import warpcheck, wrap
 
+from warpcheck.toolchains.libraries import find_toolkit
+
 TARGET = ["--arch", "sm_80", "--fetch"]
 
 
@@ -29,6 +31,15 @@ def test_a_broken_toolchain_is_one_failure_with_its_cure(tmp_path, clang):
     assert (outcome.status, outcome.out.count(complaint)) == (1, 1)
     assert "--gcc-install-dir" in outcome.out
     assert "whole program" not in outcome.out
+
+
+def test_a_toolkit_with_no_libdevice_gets_its_cure(tmp_path):
+    toolkit = find_toolkit("12.9", fetch=True)
+    (tmp_path / "bin").symlink_to(toolkit.tools)
+    (tmp_path / "include").symlink_to(toolkit.root / "include")
+    outcome = warpcheck("doctor", "--compiler", "clang@21", "--cuda", tmp_path, *TARGET)
+    assert outcome.status == 1
+    assert "cuda-nvvm" in outcome.out
 
 
 def test_a_missing_compiler_is_status_2(tmp_path):
