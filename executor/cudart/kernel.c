@@ -16,7 +16,7 @@ typedef struct {
   unsigned attribute_count;
 } LaunchConfig;
 
-enum { LAUNCH_ATTRIBUTE_COOPERATIVE = 2 };
+enum { LAUNCH_ATTRIBUTE_COOPERATIVE = 2, LAUNCH_ATTRIBUTE_CLUSTER_MODE = 17, LAUNCH_ATTRIBUTE_SHARED_MODE };
 enum { MAX_NESTED_LAUNCHES = 64, ASSUMED_REGISTERS = 32, PORTABLE_CLUSTER_BLOCKS = 8 };
 
 // The arguments of one <<<...>>> may hold another.
@@ -121,8 +121,12 @@ static Dim3 requested_cluster(const LaunchConfig *config) {
   for (unsigned i = 0; i < config->attribute_count; i++) {
     const LaunchAttribute *attribute = &config->attributes[i];
     if (attribute->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) cluster = attribute->value.cluster;
-    if (attribute->id == LAUNCH_ATTRIBUTE_COOPERATIVE && (int)attribute->value.storage[0])
+    if (!(int)attribute->value.storage[0]) continue;
+    if (attribute->id == LAUNCH_ATTRIBUTE_COOPERATIVE)
       cannot_run("the program makes a cooperative launch, which the CPU executor lacks");
+    if (attribute->id == LAUNCH_ATTRIBUTE_CLUSTER_MODE || attribute->id == LAUNCH_ATTRIBUTE_SHARED_MODE)
+      cannot_run(
+          "the program sets a launch's cluster size mode or shared memory mode, which the stand-in runtime lacks");
   }
   return cluster;
 }
@@ -213,34 +217,53 @@ EXPORT CudaError cudaFuncGetAttributes(KernelAttributes *attributes, const void 
                                    .ptx_architecture = (int)ptx_architecture_of(kernel.entry),
                                    .binary_architecture = (int)architecture()->sm,
                                    .dynamic_shared_limit = (int)dynamic_shared_limit(kernel),
-                                   .shared_carveout = -1,
+                                   .shared_carveout = kernel.entry->settings.carveout_above_default - 1,
+                                   .cluster_policy = kernel.entry->settings.cluster_policy,
                                    .needs_cluster_size = kernel.function->explicit_cluster,
                                    .required_cluster = kernel.function->required_cluster,
                                    .allows_large_clusters = kernel.entry->settings.allows_large_clusters};
   return cudaSuccess;
 }
 
-// The other attributes only tune performance.
-EXPORT CudaError cudaFuncSetAttribute(const void *stub, int attribute, int value) {
-  enum { REQUIRED_CLUSTER_WIDTH = 11, REQUIRED_CLUSTER_DEPTH = 13, ALLOWS_LARGE_CLUSTERS };
-  ENTER_RUNTIME();
-  Kernel kernel = find_kernel(stub);
-  if (!kernel.function) return noted(cudaErrorInvalidDeviceFunction);
+// Returns false if there is no such attribute to set, or the value is out of its range.
+static bool set_attribute(Kernel kernel, int attribute, int value) {
+  enum {
+    CARVEOUT = 9,
+    REQUIRED_CLUSTER_WIDTH = 11,
+    REQUIRED_CLUSTER_DEPTH = 13,
+    ALLOWS_LARGE_CLUSTERS,
+    CLUSTER_POLICY
+  };
+  enum { LAST_CLUSTER_POLICY = 2 };
   if (attribute >= REQUIRED_CLUSTER_WIDTH && attribute <= REQUIRED_CLUSTER_DEPTH)
     cannot_run("the program sets a cluster size with cudaFuncSetAttribute, which the stand-in runtime lacks");
   KernelSettings *settings = &kernel.entry->settings;
-  if (attribute == ALLOWS_LARGE_CLUSTERS) settings->allows_large_clusters = value;
-  if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) return cudaSuccess;
-  if (value < 0 || value + static_shared_bytes(kernel) > (size_t)architecture()->block_shared_kib << 10)
-    return noted(cudaErrorInvalidValue);
-  settings->limits_dynamic_shared = true;
-  settings->dynamic_shared_limit = value;
-  return cudaSuccess;
+  if (attribute == ALLOWS_LARGE_CLUSTERS) {
+    settings->allows_large_clusters = value;
+  } else if (attribute == CARVEOUT && value >= -1 && value <= 100) {
+    settings->carveout_above_default = value + 1;
+  } else if (attribute == CLUSTER_POLICY && value >= 0 && value <= LAST_CLUSTER_POLICY) {
+    settings->cluster_policy = value;
+  } else if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 &&
+             value + static_shared_bytes(kernel) <= (size_t)architecture()->block_shared_kib << 10) {
+    settings->limits_dynamic_shared = true;
+    settings->dynamic_shared_limit = value;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+EXPORT CudaError cudaFuncSetAttribute(const void *stub, int attribute, int value) {
+  ENTER_RUNTIME();
+  Kernel kernel = find_kernel(stub);
+  if (!kernel.function) return noted(cudaErrorInvalidDeviceFunction);
+  return noted(set_attribute(kernel, attribute, value) ? cudaSuccess : cudaErrorInvalidValue);
 }
 
 EXPORT CudaError cudaFuncSetCacheConfig(const void *stub, int preference) {
-  (void)preference;
   ENTER_RUNTIME();
+  if (!is_cache_preference(preference)) return noted(cudaErrorInvalidValue);
   return noted(find_registered(stub) ? cudaSuccess : cudaErrorInvalidDeviceFunction);
 }
 
@@ -254,7 +277,8 @@ EXPORT CudaError cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cons
   if (!kernel.function) return noted(cudaErrorInvalidDeviceFunction);
   if (!blocks || threads <= 0) return noted(cudaErrorInvalidValue);
   const Architecture *limits = architecture();
-  size_t shared_bytes = static_shared_bytes(kernel) + dynamic_bytes + reserved_shared_bytes();
+  size_t granule = limits->sm >= 80 ? 128 : 256;
+  size_t shared_bytes = align_up(static_shared_bytes(kernel) + dynamic_bytes + reserved_shared_bytes(), granule);
   *blocks = smaller(limits->processor_blocks, limits->processor_threads / (int)align_up(threads, WARP_SIZE));
   if (shared_bytes) *blocks = smaller(*blocks, (int)(((size_t)limits->processor_shared_kib << 10) / shared_bytes));
   if (threads > thread_limit(kernel.function) || dynamic_bytes > dynamic_shared_limit(kernel)) *blocks = 0;

@@ -38,6 +38,13 @@ static MemoryType type_of(const void *pointer) {
 
 void mark_managed(void *variable) { *allocation_at(variable) = (Allocation){MEMORY_MANAGED, WITH_ITS_MODULE}; }
 
+bool is_managed_allocation(const void *start, size_t size) {
+  LOCK_RUNTIME();
+  if (type_of(start) != MEMORY_MANAGED) return false;
+  const Region *region = region_of(start, 1);
+  return region->start == (uintptr_t)start && (!size || size == region->size);
+}
+
 static CudaError allocate(void **pointer, size_t size, Allocation allocation) {
   ENTER_RUNTIME();
   if (!pointer) return noted(cudaErrorInvalidValue);
@@ -107,13 +114,15 @@ ALSO_WITH_SUFFIX(cudaMallocAsync, _ptsz);
 EXPORT CudaError cudaFreeAsync(void *pointer, Stream stream) {
   ENTER_RUNTIME();
   if (!is_stream(stream)) return noted(cudaErrorInvalidResourceHandle);
+  if (type_of(pointer) == MEMORY_MANAGED) return noted(cudaErrorNotSupported);
   return noted(!pointer || give_back(pointer, BY_CUDA_FREE) ? cudaSuccess : cudaErrorInvalidValue);
 }
 ALSO_WITH_SUFFIX(cudaFreeAsync, _ptsz);
 
-EXPORT CudaError cudaHostRegister(void *pointer, size_t size) {
+EXPORT CudaError cudaHostRegister(void *pointer, size_t size, unsigned flags) {
+  enum { ALL_FLAGS = 15 };
   ENTER_RUNTIME();
-  if (!pointer || !size) return noted(cudaErrorInvalidValue);
+  if (!pointer || !size || flags > ALL_FLAGS || type_of(pointer) == MEMORY_DEVICE) return noted(cudaErrorInvalidValue);
   const Region *last = region_below(&executor()->memory, (uintptr_t)pointer + size - 1);
   if (last && last->start + last->size > (uintptr_t)pointer) return noted(cudaErrorHostMemoryAlreadyRegistered);
   add_region(&executor()->memory, pointer, size, false);
@@ -123,12 +132,13 @@ EXPORT CudaError cudaHostRegister(void *pointer, size_t size) {
 
 EXPORT CudaError cudaHostUnregister(void *pointer) {
   ENTER_RUNTIME();
-  return noted(give_back(pointer, BY_UNREGISTERING) ? cudaSuccess : cudaErrorHostMemoryNotRegistered);
+  if (give_back(pointer, BY_UNREGISTERING)) return cudaSuccess;
+  return noted(!pointer || type_of(pointer) == MEMORY_HOST ? cudaErrorInvalidValue : cudaErrorHostMemoryNotRegistered);
 }
 
-EXPORT CudaError cudaHostGetDevicePointer(void **device, void *host) {
+EXPORT CudaError cudaHostGetDevicePointer(void **device, void *host, unsigned flags) {
   ENTER_RUNTIME();
-  if (!device || type_of(host) != MEMORY_HOST) return noted(cudaErrorInvalidValue);
+  if (!device || flags || type_of(host) != MEMORY_HOST) return noted(cudaErrorInvalidValue);
   *device = host;
   return cudaSuccess;
 }
@@ -182,7 +192,8 @@ EXPORT CudaError cudaMemcpy2DAsync(char *to, size_t to_pitch, const char *from, 
   if (direction > INFERRED) return noted(cudaErrorInvalidMemcpyDirection);
   if (!is_stream(stream)) return noted(cudaErrorInvalidResourceHandle);
   if (!width || !height) return cudaSuccess;
-  if (width > to_pitch || width > from_pitch) return noted(cudaErrorInvalidPitchValue);
+  if (width > to_pitch || width > from_pitch)
+    return noted(height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
   if (!is_in_bounds(to, to_pitch, width, height, direction == HOST_TO_DEVICE || direction == DEVICE_TO_DEVICE) ||
       !is_in_bounds(from, from_pitch, width, height, direction == DEVICE_TO_HOST || direction == DEVICE_TO_DEVICE))
     return noted(cudaErrorInvalidValue);
@@ -217,7 +228,8 @@ EXPORT CudaError cudaMemset2DAsync(char *to, size_t pitch, int value, size_t wid
   ENTER_RUNTIME();
   if (!is_stream(stream)) return noted(cudaErrorInvalidResourceHandle);
   if (!width || !height) return cudaSuccess;
-  if (width > pitch || !is_in_bounds(to, pitch, width, height, true)) return noted(cudaErrorInvalidValue);
+  if ((width > pitch && height > 1) || !is_in_bounds(to, pitch, width, height, true))
+    return noted(cudaErrorInvalidValue);
   for (size_t row = 0; row < height; row++) memset(to + row * pitch, value, width);
   return cudaSuccess;
 }
@@ -267,6 +279,7 @@ EXPORT CudaError cudaGetSymbolSize(size_t *size, const void *shadow) {
 
 EXPORT CudaError cudaMemcpyToSymbolAsync(const void *shadow, const void *from, size_t size, size_t offset,
                                          Direction direction, Stream stream) {
+  if (!size) return cudaSuccess;
   Variable variable;
   CudaError error = find_variable(shadow, offset, size, &variable);
   if (!error && (direction == HOST_TO_HOST || direction == DEVICE_TO_HOST))
@@ -277,6 +290,7 @@ ALSO_WITH_SUFFIX(cudaMemcpyToSymbolAsync, _ptsz);
 
 EXPORT CudaError cudaMemcpyFromSymbolAsync(void *to, const void *shadow, size_t size, size_t offset,
                                            Direction direction, Stream stream) {
+  if (!size) return cudaSuccess;
   Variable variable;
   CudaError error = find_variable(shadow, offset, size, &variable);
   if (!error && (direction == HOST_TO_HOST || direction == HOST_TO_DEVICE))

@@ -14,6 +14,7 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local CudaError last_error;
 static CudaError held_fault, known_fault;
 static HeldOutput held_stdout, held_stderr;
+static bool printed;
 
 void lock_runtime(void) { pthread_mutex_lock(&lock); }
 
@@ -34,6 +35,7 @@ PtxExecutor *executor(void) {
 
 CudaError lasting_error(void) { return known_fault; }
 bool has_faulted(void) { return held_fault != cudaSuccess; }
+bool has_printed(void) { return printed; }
 void hold_fault(CudaError error) { held_fault = error; }
 
 CudaError noted(CudaError error) {
@@ -43,6 +45,7 @@ CudaError noted(CudaError error) {
 
 FILE *held_output(FILE *stream) {
   HeldOutput *output = stream == stdout ? &held_stdout : &held_stderr;
+  printed |= stream == stdout;
   if (!output->stream) output->stream = open_memstream(&output->bytes, &output->size);
   if (!output->stream) cannot_run("out of memory");
   return output->stream;
@@ -75,6 +78,8 @@ EXPORT CudaError cudaDeviceReset(void) {
   free_allocations();
   unload_modules();
   reset_limits();
+  reset_settings();
+  printed = false;
   held_fault = known_fault = last_error = cudaSuccess;
   return cudaSuccess;
 }

@@ -24,6 +24,7 @@
   X(cudaErrorInvalidDevice, 101, "invalid device ordinal") \
   X(cudaErrorUnsupportedLimit, 215, "limit is not supported on this architecture") \
   X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle") \
+  X(cudaErrorIllegalState, 401, "the operation cannot be performed in the present state") \
   X(cudaErrorNotReady, 600, "device not ready") \
   X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered") \
   X(cudaErrorAssert, 710, "device-side assert triggered") \
@@ -56,6 +57,7 @@ CudaError noted(CudaError); // for cudaGetLastError()
 bool has_faulted(void);     // whether or not the program knows yet; later work is then dropped
 void hold_fault(CudaError);
 FILE *held_output(FILE *stream); // stdout or stderr
+bool has_printed(void);          // since the last reset
 CudaError synchronize(void);     // delivers what was held back
 
 // device.c
@@ -67,6 +69,8 @@ typedef struct {
 enum { PROCESSORS = 132, DEFAULT_SHARED_BYTES = 48 << 10, OLDEST_DEFAULT_SM = 75 };
 const Architecture *architecture(void);
 void reset_limits(void);
+void reset_settings(void);
+static inline bool is_cache_preference(unsigned preference) { return preference <= 3; }
 static inline int reserved_shared_bytes(void) { return architecture()->sm >= 80 ? 1024 : 0; }
 
 // properties.c, which alone differs between CUDA 12 and 13
@@ -75,8 +79,9 @@ extern const int runtime_major_version;
 // registry.c
 typedef struct {
   bool limits_dynamic_shared, allows_large_clusters;
-  int dynamic_shared_limit;
-} KernelSettings; // from cudaFuncSetAttribute
+  int dynamic_shared_limit, cluster_policy;
+  int carveout_above_default; // which is -1
+} KernelSettings;             // from cudaFuncSetAttribute
 
 typedef struct {
   const void *host_address; // of its launch stub or shadow variable
@@ -95,6 +100,7 @@ void unload_modules(void);
 
 // memory.c
 void mark_managed(void *variable);
+bool is_managed_allocation(const void *start, size_t size); // a size of 0 stands for all of it
 void free_allocations(void);
 
 // stream.c

@@ -14,6 +14,7 @@ typedef struct Handle {
 
 enum { LAST_DEFAULT_STREAM = 2 }; // NULL, cudaStreamLegacy and cudaStreamPerThread
 enum { STREAM_NON_BLOCKING = 1 };
+enum { ONLY_WHILE_CAPTURING = 1 }; // cudaEventWaitExternal and cudaEventRecordExternal
 enum { EVENT_DISABLE_TIMING = 2, EVENT_INTERPROCESS = 4, ALL_EVENT_FLAGS = 7 };
 
 // Handles are never reused, so that a stale one is always refused.
@@ -71,8 +72,12 @@ ALSO_WITH_SUFFIX(cudaStreamSynchronize, _ptsz);
 EXPORT CudaError cudaStreamQuery(Stream stream) { return wait_for(is_stream(stream)); }
 ALSO_WITH_SUFFIX(cudaStreamQuery, _ptsz);
 
+static CudaError check_stream(Stream stream, bool valid_arguments) {
+  return valid_arguments ? check_handles(is_stream(stream)) : noted(cudaErrorInvalidValue);
+}
+
 EXPORT CudaError cudaStreamGetFlags(Stream stream, unsigned *flags) {
-  CudaError error = check_handles(is_stream(stream));
+  CudaError error = check_stream(stream, flags);
   if (!error) *flags = is_default_stream(stream) ? 0 : stream->flags;
   return error;
 }
@@ -80,8 +85,8 @@ ALSO_WITH_SUFFIX(cudaStreamGetFlags, _ptsz);
 
 // The only priority, the only device, and "not capturing" are all 0.
 static CudaError answer_zero(Stream stream, int *answer) {
-  *answer = 0;
-  return check_handles(is_stream(stream));
+  if (answer) *answer = 0;
+  return check_stream(stream, answer);
 }
 
 EXPORT CudaError cudaStreamGetPriority(Stream stream, int *priority) { return answer_zero(stream, priority); }
@@ -91,23 +96,28 @@ ALSO_WITH_SUFFIX(cudaStreamGetDevice, _ptsz);
 EXPORT CudaError cudaStreamIsCapturing(Stream stream, int *status) { return answer_zero(stream, status); }
 ALSO_WITH_SUFFIX(cudaStreamIsCapturing, _ptsz);
 
-EXPORT CudaError cudaStreamAttachMemAsync(Stream stream) { return check_handles(is_stream(stream)); }
+EXPORT CudaError cudaStreamAttachMemAsync(Stream stream, const void *start, size_t size) {
+  return check_stream(stream, is_managed_allocation(start, size));
+}
 ALSO_WITH_SUFFIX(cudaStreamAttachMemAsync, _ptsz);
 
-EXPORT CudaError cudaStreamWaitEvent(Stream stream, Event event) {
+EXPORT CudaError cudaStreamWaitEvent(Stream stream, Event event, unsigned flags) {
+  if (flags) return noted(flags == ONLY_WHILE_CAPTURING ? cudaErrorIllegalState : cudaErrorInvalidValue);
   return check_handles(is_stream(stream) && is_handle(event, HANDLE_EVENT));
 }
 ALSO_WITH_SUFFIX(cudaStreamWaitEvent, _ptsz);
 
 EXPORT CudaError cudaLaunchHostFunc(Stream stream, void (*function)(void *), void *data) {
+  if (!function) return noted(cudaErrorInvalidValue);
   CudaError error = wait_for(is_stream(stream));
   if (!error) function(data);
   return error;
 }
 ALSO_WITH_SUFFIX(cudaLaunchHostFunc, _ptsz);
 
-EXPORT CudaError cudaStreamAddCallback(Stream stream, void (*callback)(Stream, CudaError, void *), void *data) {
-  CudaError error = check_handles(is_stream(stream));
+EXPORT CudaError cudaStreamAddCallback(Stream stream, void (*callback)(Stream, CudaError, void *), void *data,
+                                       unsigned flags) {
+  CudaError error = check_stream(stream, callback && !flags);
   if (!error) callback(stream, wait_for(true), data);
   return error;
 }
@@ -124,20 +134,22 @@ EXPORT CudaError cudaEventDestroy(Event event) { return destroy(event, HANDLE_EV
 EXPORT CudaError cudaEventSynchronize(Event event) { return wait_for(is_handle(event, HANDLE_EVENT)); }
 EXPORT CudaError cudaEventQuery(Event event) { return cudaEventSynchronize(event); }
 
-EXPORT CudaError cudaEventRecord(Event event, Stream stream) {
-  CudaError error = cudaStreamWaitEvent(stream, event);
+EXPORT CudaError cudaEventRecordWithFlags(Event event, Stream stream, unsigned flags) {
+  CudaError error = cudaStreamWaitEvent(stream, event, flags);
   if (!error) event->recorded = clock_gettime(CLOCK_MONOTONIC, &event->time) == 0;
   return error;
 }
+ALSO_WITH_SUFFIX(cudaEventRecordWithFlags, _ptsz);
+
+EXPORT CudaError cudaEventRecord(Event event, Stream stream) { return cudaEventRecordWithFlags(event, stream, 0); }
 ALSO_WITH_SUFFIX(cudaEventRecord, _ptsz);
-ALSO_WITH_SUFFIX(cudaEventRecord, WithFlags);
-ALSO_WITH_SUFFIX(cudaEventRecord, WithFlags_ptsz);
 
 static bool has_time(Event event) {
   return is_handle(event, HANDLE_EVENT) && event->recorded && !(event->flags & EVENT_DISABLE_TIMING);
 }
 
 EXPORT CudaError cudaEventElapsedTime(float *milliseconds, Event start, Event end) {
+  if (!milliseconds) return noted(cudaErrorInvalidValue);
   CudaError error = check_handles(has_time(start) && has_time(end));
   if (error) return error;
   *milliseconds = (float)((double)(end->time.tv_sec - start->time.tv_sec) * 1e3 +

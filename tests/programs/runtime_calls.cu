@@ -173,15 +173,94 @@ static void clusters() {
   SHOW(launch_clusters(32, 32));
 }
 
+static void device_settings() {
+  unsigned flags;
+  size_t limit;
+  SHOW(cudaSetDeviceFlags(cudaDeviceScheduleSpin | cudaDeviceScheduleYield));
+  SHOW(cudaSetDeviceFlags(0x100));
+  SHOW(cudaInitDevice(0, cudaDeviceScheduleYield, cudaInitDeviceFlagsAreValid));
+  SHOW(cudaInitDevice(0, cudaDeviceScheduleSpin, 0));
+  cudaGetDeviceFlags(&flags);
+  printf("device flags %u\n", flags);
+  SHOW(cudaDeviceSetCacheConfig((cudaFuncCache)9));
+  SHOW(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 4 << 20));
+  SHOW(cudaDeviceSetLimit((cudaLimit)50, 4));
+  SHOW(cudaDeviceGetLimit(&limit, (cudaLimit)50));
+  SHOW(cudaDeviceGetLimit(nullptr, cudaLimitStackSize));
+}
+
+static void kernel_settings() {
+  int blocks;
+  cudaFuncAttributes attributes;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, say, 32, 10649);
+  SHOW(cudaFuncSetAttribute(say, cudaFuncAttributePreferredSharedMemoryCarveout, 50));
+  SHOW(cudaFuncSetAttribute(say, cudaFuncAttributePreferredSharedMemoryCarveout, 101));
+  SHOW(cudaFuncSetAttribute(say, cudaFuncAttributeClusterSchedulingPolicyPreference, 1));
+  SHOW(cudaFuncSetAttribute(say, cudaFuncAttributeClusterSchedulingPolicyPreference, 7));
+  SHOW(cudaFuncSetAttribute(say, cudaFuncAttributeClusterDimMustBeSet, 1));
+  SHOW(cudaFuncSetCacheConfig(say, (cudaFuncCache)9));
+  cudaFuncGetAttributes(&attributes, say);
+  printf("%d blocks, carveout %d, policy %d\n", blocks, attributes.preferredShmemCarveout,
+         attributes.clusterSchedulingPolicyPreference);
+}
+
+static void stream_arguments() {
+  cudaStream_t stream;
+  cudaEvent_t event;
+  cudaStreamCallback_t callback = [](cudaStream_t, cudaError_t, void *) {};
+  cudaStreamCreate(&stream);
+  cudaEventCreate(&event);
+  cudaEventRecord(event);
+  SHOW(cudaStreamAddCallback(stream, callback, nullptr, 1));
+  SHOW(cudaStreamAddCallback(stream, nullptr, nullptr, 0));
+  SHOW(cudaLaunchHostFunc(stream, nullptr, nullptr));
+  SHOW(cudaStreamWaitEvent(stream, event, 8));
+  SHOW(cudaEventRecordWithFlags(event, stream, cudaEventRecordExternal));
+  puts(cudaGetErrorString(cudaGetLastError()));
+  SHOW(cudaEventElapsedTime(nullptr, event, event));
+  SHOW(cudaStreamGetFlags(stream, nullptr));
+  SHOW(cudaStreamGetPriority(stream, nullptr));
+}
+
+static void kinds_of_memory() {
+  char *device, *managed, *mapped, *page = (char *)aligned_alloc(4096, 4096);
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+  cudaMalloc(&device, 64);
+  cudaMallocManaged(&managed, 64);
+  SHOW(cudaMemcpy2D(device, 2, page, 4, 4, 1, cudaMemcpyHostToDevice));
+  SHOW(cudaMemcpy2D(device, 2, page, 4, 4, 2, cudaMemcpyHostToDevice));
+  SHOW(cudaMemcpy2D(device, 4, page, 2, 4, 1, cudaMemcpyHostToDevice));
+  SHOW(cudaMemset2D(device, 2, 0, 4, 1));
+  SHOW(cudaMemset2D(device, 2, 0, 4, 2));
+  SHOW(cudaMemcpyToSymbol(variable, page, 0, 99));
+  SHOW(cudaMemcpyFromSymbol(page, variable, 0, 99));
+  SHOW(cudaHostRegister(device, 64, 0));
+  SHOW(cudaHostRegister(page, 4096, 0x100));
+  SHOW(cudaHostRegister(page, 4096, cudaHostRegisterMapped));
+  SHOW(cudaHostGetDevicePointer(&mapped, page, 1));
+  SHOW(cudaHostUnregister(page + 8));
+  SHOW(cudaHostUnregister(nullptr));
+  SHOW(cudaStreamAttachMemAsync(stream, device));
+  SHOW(cudaStreamAttachMemAsync(stream, managed, 8));
+  SHOW(cudaStreamAttachMemAsync(stream, managed));
+  SHOW(cudaStreamAttachMemAsync(stream, &shared_variable));
+  SHOW(cudaFreeAsync(managed, stream));
+}
+
 static void reset() {
   size_t heap;
+  cudaFuncCache cache;
   SHOW(cudaFuncSetAttribute(idle, cudaFuncAttributeMaxDynamicSharedMemorySize, 0));
   idle<<<1, 1, 16>>>();
   SHOW(cudaGetLastError());
   SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
+  cudaDeviceSetCacheConfig(cudaFuncCachePreferL1);
   SHOW(cudaDeviceReset());
+  cudaDeviceGetCacheConfig(&cache);
   cudaDeviceGetLimit(&heap, cudaLimitMallocHeapSize);
-  printf("after a reset: heap %zu\n", heap);
+  printf("after a reset: heap %zu, cache %d\n", heap, cache);
+  SHOW(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 4 << 20));
 }
 
 // The error comes with the first wait, and stays.
@@ -204,6 +283,10 @@ int main() {
   launches();
   flags_and_directions();
   clusters();
+  device_settings();
+  kernel_settings();
+  stream_arguments();
+  kinds_of_memory();
   reset();
   fault();
 }

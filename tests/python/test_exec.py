@@ -23,6 +23,10 @@ int main(int count, char **words) {
   cudaGraph_t graph;
   cudaMalloc(&values, 4 * sizeof(int));
   if (!strcmp(what, "graph")) cudaGraphCreate(&graph, 0);
+  cudaLaunchAttribute mode = {(cudaLaunchAttributeID)18}; // cudaLaunchAttributeSharedMemoryMode, from CUDA 13.2
+  mode.val.cooperative = 2;
+  cudaLaunchConfig_t with_mode = {1, 1, 0, nullptr, &mode, 1};
+  if (!strcmp(what, "mode")) cudaLaunchKernelEx(&with_mode, show, 0.f);
   if (!strcmp(what, "overrun")) overrun<<<1, 1>>>(values);
   if (!strcmp(what, "upward")) fesetround(FE_UPWARD);
   show<<<1, 1>>>(1e-20f);
@@ -74,10 +78,11 @@ def test_a_fault_is_explained_and_reaches_the_program(program):
     assert "out-of-bounds write of 4 bytes" in outcome.err
 
 
-def test_a_call_that_we_lack_is_named(program):
-    outcome = warpcheck("exec", program, "graph")
+@pytest.mark.parametrize(("what", "name"), [("graph", "cudaGraphCreate"), ("mode", "shared memory mode")])
+def test_a_call_that_we_lack_is_named(program, what, name):
+    outcome = warpcheck("exec", program, what)
     assert (outcome.status, outcome.out) == (2, "sm_86\n")
-    assert "cudaGraphCreate" in outcome.err
+    assert name in outcome.err
 
 
 def test_ptx_that_is_too_new_names_the_architecture_to_ask_for(program):
