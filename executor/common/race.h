@@ -37,6 +37,8 @@ void race_acquire(RaceDetector *, Threads, const SyncPoint *);
 void race_relaxed_write(RaceDetector *, Threads, SyncPoint *);
 void race_relaxed_read(RaceDetector *, Threads, const SyncPoint *);
 void race_fence(RaceDetector *, Threads, bool acquires, bool releases);
+// A release fence that covers nothing but the wave's accesses that are marked `initializes`.
+void race_fence_initializations(RaceDetector *, Threads);
 // A barrier among some lanes of one wave.
 void race_synchronize(RaceDetector *, Threads);
 // Passes what each lane has acquired to the others, without ordering their own accesses.
@@ -59,6 +61,7 @@ typedef struct {
   // A compare-and-swap conflicts with no read. Formally it does, but compilers and vendors' guides start their
   // compare-and-swap loops with a plain read, whose value is only a guess.
   bool compares;
+  bool initializes; // a barrier object
 } RaceAccess;
 
 typedef struct {

@@ -39,7 +39,7 @@ static void *allocate_charged(RaceDetector *detector, size_t size) {
   return block;
 }
 
-static size_t time_count(const RaceDetector *detector) { return time_index(detector, detector->wave_count, 0); }
+static size_t time_count(const RaceDetector *detector) { return initialization_index(detector, detector->wave_count); }
 
 static void assign(RaceDetector *detector, SyncPoint *point, VectorClock *clock) {
   VectorClock *old = point->clock;
@@ -155,6 +155,16 @@ void race_fence(RaceDetector *detector, Threads threads, bool acquires, bool rel
     }
     if (releases) race_release(detector, (Threads){threads.wave, UINT64_C(1) << lane}, &order->fenced);
   }
+}
+
+void race_fence_initializations(RaceDetector *detector, Threads threads) {
+  if (!detector) return;
+  detector->fenced = true;
+  SyncPoint covered = {0};
+  writable(detector, &covered)->times[initialization_index(detector, threads.wave)] =
+      detector->wave_times[threads.wave]++;
+  FOR_EACH_LANE(lane, threads.lanes) race_merge(detector, &order_of(detector, threads.wave, lane)->fenced, &covered);
+  race_reset(detector, &covered);
 }
 
 void race_synchronize(RaceDetector *detector, Threads threads) {

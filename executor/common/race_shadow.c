@@ -23,6 +23,8 @@ typedef struct {
 static inline uint64_t unsynchronized(const WordAccess *now, const AccessRecord *record) {
   if (!now->known) return record->lanes;
   if (now->known->times[record->wave] >= record->time) return 0;
+  if (record->initializes && now->known->times[initialization_index(now->detector, record->wave)] >= record->time)
+    return 0;
   const uint32_t *times = &now->known->times[time_index(now->detector, record->wave, 0)];
   uint64_t lanes = 0;
   FOR_EACH_LANE(lane, record->lanes) lanes |= (uint64_t)(times[lane] < record->time) << lane;
@@ -72,10 +74,12 @@ static inline void drop_superseded(const WordAccess *now, uint32_t *link, bool t
 static inline void remember(const WordAccess *now, uint32_t *list) {
   RaceDetector *detector = now->detector;
   const RaceAccess *access = now->access;
-  AccessRecord record = {now->lanes, *list, now->time, access->site, access->threads.wave, now->bytes, now->strength};
+  AccessRecord record = {now->lanes,           *list,      now->time,           access->site,
+                         access->threads.wave, now->bytes, access->initializes, now->strength};
   AccessRecord *newest = &detector->records.items[*list];
   if (newest->time == record.time && newest->wave == record.wave && newest->site == record.site &&
-      newest->bytes == record.bytes && newest->strength == record.strength) {
+      newest->bytes == record.bytes && newest->strength == record.strength &&
+      newest->initializes == record.initializes) {
     newest->lanes |= record.lanes;
   } else if (detector->free_records) {
     *list = detector->free_records;

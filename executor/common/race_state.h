@@ -13,7 +13,8 @@ typedef struct VectorClock {
   size_t references;
   uint64_t version;  // names these contents
   uint64_t absorbed; // a version known to be no later, which saves most comparisons
-  // First a time for each wave, which holds for all its lanes; then one for each thread.
+  // First a time for each wave, which holds for all its lanes; then one for each thread; then one for each wave
+  // that holds only for its initializations.
   uint32_t times[];
 } VectorClock;
 
@@ -32,7 +33,7 @@ typedef struct {
   uint32_t next; // in the word's list; 0 ends it
   uint32_t time, site;
   uint16_t wave;
-  uint8_t bytes;
+  uint8_t bytes : 4, initializes : 1;
   uint8_t strength;
 } AccessRecord;
 
@@ -85,4 +86,8 @@ static inline ThreadOrder *order_of(const RaceDetector *detector, unsigned wave,
 
 static inline size_t time_index(const RaceDetector *detector, unsigned wave, unsigned lane) {
   return detector->wave_count + wave * detector->wave_size + lane;
+}
+
+static inline size_t initialization_index(const RaceDetector *detector, unsigned wave) {
+  return time_index(detector, detector->wave_count, 0) + wave;
 }

@@ -152,7 +152,8 @@ static RaceAccess race_access(const Warp *warp, const Access *access, LaneMask l
                       .site = warp->instruction->line,
                       .writes = access->writes,
                       .strong = access->strong,
-                      .compares = access->compares};
+                      .compares = access->compares,
+                      .initializes = access->initializes};
 }
 
 void check_for_race(Warp *warp, const Access *access, LaneMask lanes, const uint8_t *bytes, bool redundant) {

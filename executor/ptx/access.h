@@ -11,6 +11,7 @@ typedef struct {
   bool writes;
   bool strong;      // atomic, volatile or with a memory order: two strong accesses never race
   bool compares;    // a compare-and-swap
+  bool initializes; // mbarrier.init
   bool noncoherent; // ld.global.nc, which must not read what the launch has written
   bool untracked;   // left out of race detection, for a caller that does its own
 } Access;

@@ -93,10 +93,25 @@ static void test_clusters(void) {
   CHECK_RACE(SWAP_BETWEEN_BLOCKS("barrier.cluster.arrive.relaxed;"));
 }
 
+static void test_the_fence_for_mbarriers(void) {
+#define INIT_FENCE "fence.mbarrier_init.release.cluster;"
+#define ARRIVE_AT_OTHER_BLOCK(fence) \
+  .declarations = ".shared .align 8 .b64 bar;", .threads = 1, .blocks = 2, .cluster = 2, \
+  .body = fence "barrier.cluster.arrive.relaxed; barrier.cluster.wait; mov.u32 %r5, %cluster_ctarank;" \
+          "xor.b32 %r5, %r5, 1; mov.u32 %r2, bar; mapa.shared::cluster.u32 %r2, %r2, %r5;" \
+          "mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%r2]; barrier.cluster.arrive; barrier.cluster.wait;"
+#define INIT "mbarrier.init.shared.b64 [bar], 1;"
+  CHECK_WORDS(1, 0, ARRIVE_AT_OTHER_BLOCK(INIT INIT_FENCE));
+  CHECK_FAULT("race on shared memory", ARRIVE_AT_OTHER_BLOCK(INIT));
+  CHECK_FAULT("race on shared memory", ARRIVE_AT_OTHER_BLOCK(INIT_FENCE INIT));
+  CHECK_RACE(SWAP_BETWEEN_BLOCKS(INIT_FENCE "barrier.cluster.arrive.relaxed;"));
+}
+
 int main(void) {
   test_barriers();
   test_what_conflicts();
   test_flags();
   test_clusters();
+  test_the_fence_for_mbarriers();
   return finish_checks();
 }

@@ -99,8 +99,9 @@ static void make_progress(Warp *warp, int lane, Mbarrier *barrier) {
   drop_completed_operations(state);
 }
 
-static uint8_t *bytes_to_replace(Warp *warp, const Instruction *instruction, int lane) {
-  Access write = {.space = ((const MbarrierForm *)instruction->details)->space, .writes = true};
+static uint8_t *bytes_to_replace(Warp *warp, const Instruction *instruction, int lane, bool initializes) {
+  const MbarrierForm *form = instruction->details;
+  Access write = {.space = form->space, .writes = true, .initializes = initializes};
   return mbarrier_bytes(warp, lane, write, mbarrier_address(warp, instruction, 0, lane));
 }
 
@@ -116,7 +117,7 @@ static Mbarrier *blank_mbarrier(Warp *warp, const uint8_t *bytes) {
 
 static void run_init(Warp *warp, const Instruction *instruction) {
   FOR_LANES(lane, warp->active) {
-    uint8_t *bytes = bytes_to_replace(warp, instruction, lane);
+    uint8_t *bytes = bytes_to_replace(warp, instruction, lane, true);
     int32_t count = read_count(warp, &instruction->operands[1], lane, 1);
     Mbarrier barrier = {.signature = SIGNATURE, .expected = count, .pending = count, .phase = FIRST_PHASE};
     *blank_mbarrier(warp, bytes) = barrier;
@@ -126,7 +127,7 @@ static void run_init(Warp *warp, const Instruction *instruction) {
 
 static void run_invalidate(Warp *warp, const Instruction *instruction) {
   FOR_LANES(lane, warp->active) {
-    uint8_t *bytes = bytes_to_replace(warp, instruction, lane);
+    uint8_t *bytes = bytes_to_replace(warp, instruction, lane, false);
     valid_mbarrier(warp, lane, bytes);
     memset(bytes, UNINITIALIZED_BYTE, MBARRIER_BYTES);
   }

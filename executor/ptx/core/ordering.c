@@ -26,10 +26,16 @@ static void run_fence(Warp *warp, const Instruction *instruction) {
   race_fence(races_of(warp), threads_of(warp, warp->active), ordering->acquires, ordering->releases);
 }
 
+static void run_mbarrier_fence(Warp *warp, const Instruction *instruction) {
+  (void)instruction;
+  race_fence_initializations(races_of(warp), threads_of(warp, warp->active));
+}
+
 static Handler *decode_fence(Decoder *decoder) {
   enum { SEQUENTIAL, BOTH, ACQUIRE, RELEASE } order = take_choice(decoder, "sc|acq_rel|acquire|release", BOTH);
-  take_choice(decoder, "mbarrier_init|sync_restrict::shared::cluster|sync_restrict::shared::cta", 0);
   require_choice(decoder, scopes);
+  if (take_modifier(decoder, "mbarrier_init")) return run_mbarrier_fence;
+  take_choice(decoder, "sync_restrict::shared::cluster|sync_restrict::shared::cta", 0);
   *(Ordering *)new_details(decoder, sizeof(Ordering)) = (Ordering){true, order != RELEASE, order != ACQUIRE};
   return run_fence;
 }
