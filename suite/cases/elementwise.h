@@ -5,6 +5,7 @@
 //   PLAIN(name, R, operands, expression)                     C++ to the kernel, and C to the reference
 //   SWEEP(name, R, operands, K, CONSTANTS, expression)       the same, for each constant `k` of type K in a list
 //   CALL(name, features, R, operands, expression, reference)
+//   CALL_NEEDING(instructions, name, ...)                    a CALL whose code must hold these: see case.h
 //   PTX(name, features, R, operands, mnemonic, reference)    one instruction, with the operands in order
 //   PTX_TEXT(name, features, R, operands, text, reference)
 //

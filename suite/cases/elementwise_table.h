@@ -54,10 +54,13 @@
 #include VARIANTS
 
 #undef CALL
+#undef CALL_NEEDING
 #undef SWEEP
 #define IS_UNIFORM_OR(kind, name, index) IF_UNIFORM(kind, true, false) ||
-#define CALL(name, needs, R, operands, ...) \
-  {.kernel = #name, .features = needs, .prepare = prepare_elementwise, .parameters = &variant_##name, \
+#define CALL(...) CALL_NEEDING(NULL, __VA_ARGS__)
+#define CALL_NEEDING(promised, name, needs, R, operands, ...) \
+  {.kernel = #name, .features = needs, .instructions = promised, \
+   .prepare = prepare_elementwise, .parameters = &variant_##name, \
    .trials = EACH_OPERAND(IS_UNIFORM_OR, NOTHING, operands) false ? UNIFORM_TRIALS : VARIANT_TRIALS},
 #define SWEEP(name, R, operands, ...) CALL(name, NULL, R, operands, ~)
 

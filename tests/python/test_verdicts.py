@@ -70,6 +70,19 @@ def test_a_lost_instruction_is_disabled(tmp_path, clang, damage, stage):
     assert (outcome.status, outcome.only["verdict"], outcome.only["stage"]) == (1, "DISABLED", stage)
 
 
+@pytest.mark.parametrize(("opcodes", "verdict"), [("mul|add", "DISABLED"), ("mul", "PASS"), ("add", "PASS")])
+def test_one_rounding_mode_must_keep_ptxas_from_fusing(tmp_path, clang, opcodes, verdict):
+    compiler = wrap(tmp_path, clang, after=f"ptx = re.sub(r'({opcodes})[.]rn', r'\\1', ptx)")
+    outcome = run_with(tmp_path, compiler, "^float/intrinsic/[fd]mul_then_add_rn$")
+    assert list(outcome.verdicts().values()) == [verdict] * 2
+
+
+def test_an_approximate_reciprocal_does_not_pass_for_the_exact_one(tmp_path, clang):
+    compiler = wrap(tmp_path, clang, after="ptx = ptx.replace('rcp.rn', 'rcp.approx')")
+    outcome = run_with(tmp_path, compiler, "^float/intrinsic/frcp_rn$")
+    assert (outcome.only["verdict"], outcome.only["stage"]) == ("FAIL", "compare")
+
+
 def test_an_empty_selection_fails():
     outcome = warpcheck("run", "--filter", "no such case")
     assert outcome.status == 2

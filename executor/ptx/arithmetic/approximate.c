@@ -9,8 +9,9 @@
 // The upper word of an f64, which is all that rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write.
 static const SoftFormat upper_word = {11, 20, 32, SOFT_IEEE};
 
-// It stays correctly rounded, since nvcc's 128-bit division needs more of it than the manual's bound.
-static double reciprocal(double value) { return 1 / value; }
+// It leans upwards, as an H100's does, by up to 1/16 ulp, so one f32 result in 23 is not the nearest. It must not be
+// truncated: nvcc's 128-bit division needs more of it than the manual's bound.
+static double reciprocal(double value) { return (1 + 0x1p-28) / value; }
 static double reciprocal_root(double value) { return (double)(1 / sqrtl(value)); }
 
 // As the hardware does, these first express the angle in turns, as a float.
