@@ -195,7 +195,8 @@ uint8_t *access_lane(Warp *warp, const Access *access, int lane, uint64_t addres
   find_window(warp, access->space, lane, address, &window);
   check_bounds(warp, access, lane, address, &window);
   count_change(warp, access, &window);
-  uint8_t *bytes = window.bytes + (size_t)lane * window.lane_stride + (address - window.start);
+  // A copy of no bytes may name address 0, where there is no window.
+  uint8_t *bytes = host_bytes((uintptr_t)window.bytes + (size_t)lane * window.lane_stride + (address - window.start));
   if (RARELY(concerns_coherence(warp, access, window.region)))
     check_coherence(warp, access, window.region, lane, (uintptr_t)bytes);
   if (!access->untracked) check_for_race(warp, access, lane_bit[lane], bytes, false);

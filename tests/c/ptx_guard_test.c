@@ -54,6 +54,9 @@ static void test_sizes_and_offsets(void) {
   CHECK_FAULT("out-of-bounds",
               KERNEL(.body = "mapa.shared::cluster.u32 %r0, tile, 15; st.shared::cluster.u32 [%r0], 0;"));
   CHECK_FAULT("out-of-bounds", KERNEL(.body = "call (%rd0), malloc, (4); call free, (%rd0); st.u32 [%rd0], 0;"));
+  CHECK_WORDS(1, 0,
+              KERNEL(.body = "cp.async.bulk.global.shared::cta.bulk_group [0], [tile], 0; "
+                             "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"));
   CHECK_FAULT("no barrier", KERNEL(.body = "bar.sync 16;"));
   CHECK_FAULT("signature", ".func f(.param .b8 x[4]) { ret; }", .body = ".param .b8 y[4096]; call f, (y);");
 }
