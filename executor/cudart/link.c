@@ -63,13 +63,14 @@ static const Statement **owner_of(Linker *linker, Text name) {
 }
 
 static void resolve_names(Linker *linker) {
-  const Statement *first = linker->statements.items, *end = first + linker->statements.count;
-  for (const Statement *statement = first; statement < end; statement++) {
+  for (size_t i = 0; i < linker->statements.count; i++) {
+    const Statement *statement = &linker->statements.items[i];
     if (!statement->name.length) continue;
     const Statement **owner = owner_of(linker, statement->name);
     if (!*owner || statement->linkage > (*owner)->linkage) *owner = statement;
   }
-  for (const Statement *statement = first; statement < end; statement++) {
+  for (size_t i = 0; i < linker->statements.count; i++) {
+    const Statement *statement = &linker->statements.items[i];
     Text name = statement->name;
     if (name.length && statement->linkage == LINKAGE_PRIVATE && (*owner_of(linker, name))->unit != statement->unit)
       *map_slot(&linker->renamed[statement->unit], &linker->arena, name.start, name.length) = (void *)statement;

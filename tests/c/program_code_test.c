@@ -36,6 +36,12 @@ static void test_linking(void) {
   free(text);
 }
 
+static void test_linking_empty_units(void) {
+  char *text = link_ptx((const char *[]){"", "// a comment"}, 2);
+  CHECK(strcmp(text, "") == 0);
+  free(text);
+}
+
 // A header, and one entry of eight bytes of PTX for sm_80.
 static void test_fat_binaries(void) {
   uint64_t words[11] = {0x00100001ba55ed50, 72, 0x0000004001010001, 8, 0, 80ULL << 32};
@@ -64,6 +70,7 @@ static void test_names(void) {
 
 int main(void) {
   test_linking();
+  test_linking_empty_units();
   test_fat_binaries();
   test_names();
   return finish_checks();
