@@ -83,6 +83,9 @@ ExecStatus executor_fail(Executor *, ExecStatus status, const char *format, ...)
 // The arguments as the vendors' runtimes take them. Free the array.
 void **argument_pointers(const Launch *);
 
+// All the scratch of a lane whose kernel recurses or calls through a pointer. It is the most that HIP 6 gives one.
+enum { AMD_DYNAMIC_STACK_BYTES = 16 << 10 };
+
 Executor *open_ptx_executor(void);
 Executor *open_amdgcn_executor(void);
 

@@ -56,20 +56,28 @@ static void run_barrier(Wave *wave, const Instruction *instruction) {
 }
 
 static void run_index_on(Wave *wave, const Instruction *instruction) {
-  wave->indexed = instruction->operands[1].bits;
-  wave->scalars[M0] = (wave->scalars[M0] & ~0xffU) | (gcn_read_scalar(wave, &instruction->operands[0]) & 0xff);
+  const uint32_t index_mask = 0xff, operands_mask = 0xf << M0_INDEXED_OPERANDS;
+  uint32_t index = gcn_read_scalar(wave, &instruction->operands[0]) & index_mask;
+  wave->scalars[M0] &= ~(index_mask | operands_mask);
+  wave->scalars[M0] |= index | instruction->operands[1].bits << M0_INDEXED_OPERANDS;
+  wave->indexes = true;
 }
 
 static void run_index_off(Wave *wave, const Instruction *instruction) {
   (void)instruction;
-  wave->indexed = 0;
+  wave->indexes = false;
+}
+
+void gcn_set_mode(Wave *wave, uint32_t mode) {
+  if (mode & MODE_SATURATES_F16) gcn_unresolved(wave->machine->module, "warpcheck does not know the mode FP16_OVFL");
+  wave->mode = mode;
 }
 
 // Its operands are the mask of the field, the field's offset and the value.
 static void run_set_mode(Wave *wave, const Instruction *instruction) {
   const Operand *operands = instruction->operands;
   uint32_t mask = operands[0].bits, value = gcn_read_scalar(wave, &operands[2]) << operands[1].bits;
-  wave->mode = (wave->mode & ~mask) | (value & mask);
+  gcn_set_mode(wave, (wave->mode & ~mask) | (value & mask));
 }
 
 static void add_constant(Decoder *decoder, uint64_t bits) {

@@ -3,7 +3,8 @@
 #include "executor/amdgcn/machine.h"
 #include "executor/amdgcn/parse/text.h"
 
-enum { SEGMENT_PADDING = 64 }; // the compiler may widen a load past the last argument
+enum { MAX_USER_SCALARS = 16 };
+enum { SEGMENT_PADDING = MAX_USER_SCALARS * sizeof(uint32_t) }; // a load or a preload may pass the last argument
 enum { THREAD_INDEX_BITS = 10 };
 
 typedef struct {
@@ -104,8 +105,20 @@ static unsigned preload(Wave *wave, unsigned next, const Preload *preloads, size
   return next;
 }
 
+// The hardware then skips a prologue that is meant for older firmware. That loads the same arguments, or is a trap.
+static unsigned preload_arguments(Wave *wave, unsigned next) {
+  const Machine *machine = wave->machine;
+  uint64_t words = gcn_descriptor_field(machine, "user_sgpr_kernarg_preload_length", 0);
+  uint64_t first = gcn_descriptor_field(machine, "user_sgpr_kernarg_preload_offset", 0);
+  if (!words) return next;
+  if (words > MAX_USER_SCALARS || first > gcn_descriptor_field(machine, "kernarg_size", 0) / sizeof(uint32_t))
+    gcn_unresolved(machine->module, "the kernel preloads more arguments than it can");
+  memcpy(&wave->scalars[next], host_bytes(machine->arguments) + first * sizeof(uint32_t), words * sizeof(uint32_t));
+  wave->next += same_text(machine->module->code.items[wave->next].name, "s_trap");
+  return next + words;
+}
+
 static void set_up_scalars(Wave *wave) {
-  enum { MAX_USER_SCALARS = 32 };
   const Machine *machine = wave->machine;
   const Preload user[] = {
       {"user_sgpr_private_segment_buffer", false, 4, {SCRATCH_BACKING, (uint64_t)RESOURCE_ADDS_LANE << 32}},
@@ -123,7 +136,8 @@ static void set_up_scalars(Wave *wave) {
       {"system_sgpr_workgroup_info", false, 1, {UNINITIALIZED_BITS}},
       {"system_sgpr_private_segment_wavefront_offset", false, 1, {scratch_offset_of(wave)}},
   };
-  uint64_t user_count = gcn_descriptor_field(machine, "user_sgpr_count", preload(wave, 0, user, COUNT_OF(user)));
+  unsigned filled = preload_arguments(wave, preload(wave, 0, user, COUNT_OF(user)));
+  uint64_t user_count = gcn_descriptor_field(machine, "user_sgpr_count", filled);
   if (user_count > MAX_USER_SCALARS) gcn_unresolved(machine->module, "the kernel asks for too many user SGPRs");
   preload(wave, user_count, system, COUNT_OF(system));
   if (gcn_descriptor_field(machine, "enable_private_segment", 0)) // on gfx942, the hardware sets it
@@ -153,6 +167,16 @@ static void set_up_lanes(Wave *wave) {
   set_scalar_pair(wave, EXEC, lanes);
 }
 
+static uint32_t first_mode(const Machine *machine) {
+  return gcn_descriptor_field(machine, "float_round_mode_32", 0) |
+         gcn_descriptor_field(machine, "float_round_mode_16_64", 0) << 2 |
+         gcn_descriptor_field(machine, "float_denorm_mode_32", 0) << 4 |
+         gcn_descriptor_field(machine, "float_denorm_mode_16_64", 3) << 6 |
+         gcn_descriptor_field(machine, "dx10_clamp", 1) * MODE_CLAMPS_NAN |
+         gcn_descriptor_field(machine, "ieee_mode", 1) * MODE_IEEE |
+         gcn_descriptor_field(machine, "fp16_overflow", 0) * MODE_SATURATES_F16;
+}
+
 void gcn_start_wave(Wave *wave) {
   const Machine *machine = wave->machine;
   memset(wave->scalars, UNINITIALIZED_BYTE, sizeof wave->scalars);
@@ -160,11 +184,9 @@ void gcn_start_wave(Wave *wave) {
   memcpy(wave->ended, wave->issued, sizeof wave->ended);
   wave->state = WAVE_RUNNING;
   wave->next = machine->entry->first;
-  wave->indexed = wave->scratch_in_use = 0;
-  wave->mode = gcn_descriptor_field(machine, "float_round_mode_32", 0) |
-               gcn_descriptor_field(machine, "float_round_mode_16_64", 0) << 2 |
-               gcn_descriptor_field(machine, "float_denorm_mode_32", 0) << 4 |
-               gcn_descriptor_field(machine, "float_denorm_mode_16_64", 3) << 6;
+  wave->indexes = false;
+  wave->scratch_in_use = 0;
+  gcn_set_mode(wave, first_mode(machine));
   set_up_scalars(wave);
   set_up_lanes(wave);
 }

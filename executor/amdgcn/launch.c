@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum { MAX_THREADS = 1024, MAX_LDS_BYTES = 64 << 10, MAX_SCRATCH_BYTES = 128 << 10 };
-enum { DYNAMIC_STACK_BYTES = 16 << 10 };
 enum { SLICE_INSTRUCTIONS = 4096 }; // so that a wave can wait for another in a loop
 
 void gcn_unresolved(GcnModule *module, const char *format, ...) {
@@ -32,16 +31,17 @@ void gcn_fault(const Wave *wave, const char *format, ...) {
   longjmp(machine->module->escape, EXEC_FAULT);
 }
 
-// Beyond what the descriptor asks for, a register reads as v0 and ignores writes, or is an accumulation register.
+// Beyond what the descriptor asks for, a register reads as the first and ignores writes, or is some other register.
 static void check_register_counts(const Wave *wave, const Instruction *instruction) {
+  const Machine *machine = wave->machine;
+  const unsigned given[] = {machine->scalar_count, machine->vector_count, machine->accumulator_count};
   for (const Operand *operand = instruction->operands; operand < instruction->operands + instruction->operand_count;
        operand++) {
-    bool accumulates = operand->first >= FIRST_ACCUMULATOR;
-    unsigned end = operand->first % FIRST_VECTOR + operand->count;
-    unsigned given = accumulates ? wave->machine->accumulator_count : wave->machine->vector_count;
-    if (is_vector(operand) && end > given)
-      gcn_fault(wave, "%c%u is used, but the kernel's descriptor asks for only %u such registers", "va"[accumulates],
-                end - 1, given);
+    unsigned file = operand->first / FIRST_VECTOR, end = operand->first % FIRST_VECTOR + operand->count;
+    bool is_numbered = is_vector(operand) || operand->first < FLAT_SCRATCH;
+    if (is_numbered && end > given[file])
+      gcn_fault(wave, "%c%u is used, but the kernel's descriptor asks for only %u such registers", "sva"[file], end - 1,
+                given[file]);
   }
 }
 
@@ -108,7 +108,7 @@ static void allocate_workgroup(Machine *machine) {
   machine->scratch_bytes = gcn_descriptor_field(machine, "private_segment_fixed_size", 0);
   if (machine->lds_bytes > MAX_LDS_BYTES || machine->scratch_bytes > MAX_SCRATCH_BYTES)
     gcn_unresolved(module, "the kernel needs more LDS or scratch than %s has", module->arch);
-  if (gcn_descriptor_field(machine, "uses_dynamic_stack", 0)) machine->scratch_bytes += DYNAMIC_STACK_BYTES;
+  if (gcn_descriptor_field(machine, "uses_dynamic_stack", 0)) machine->scratch_bytes = AMD_DYNAMIC_STACK_BYTES;
 
   machine->lds = allocate_zeroed(machine->lds_bytes + 1, 1);
   machine->wave_count = (threads + LANES - 1) / LANES;
@@ -122,6 +122,9 @@ static void allocate_workgroup(Machine *machine) {
 }
 
 static void count_registers(Machine *machine) {
+  enum { SCALAR_BLOCK = 16, NAMED_SCALARS = 6 }; // VCC and its like may be added, and so widen the allocation
+  machine->scalar_count =
+      align_up(gcn_descriptor_field(machine, "next_free_sgpr", FLAT_SCRATCH) + NAMED_SCALARS, SCALAR_BLOCK);
   bool one_file = has_one_vector_file(machine->module);
   unsigned total = align_up(gcn_descriptor_field(machine, "next_free_vgpr", 0), one_file ? 8 : 4);
   unsigned offset = gcn_descriptor_field(machine, "accum_offset", 0);

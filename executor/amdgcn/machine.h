@@ -27,7 +27,18 @@ enum {
 #define SHARED_APERTURE (UINT64_C(1) << 48)
 #define PRIVATE_APERTURE (UINT64_C(2) << 48)
 #define SCRATCH_BACKING UINT64_C(0x4ffffff00) // adding a wave's offset carries
+enum { M0_INDEXED_OPERANDS = 12 };     // the place of a bit for each of three sources, and one for the destination
 enum { RESOURCE_ADDS_LANE = 1 << 23 }; // in the last word of a buffer resource: it describes scratch
+
+// The MODE register has two bits of rounding for f32 and two for the other widths, and then likewise for subnormals.
+enum {
+  MODE_KEEPS_F32_SUBNORMALS = 3 << 4,
+  MODE_KEEPS_OTHER_SUBNORMALS = 3 << 6,
+  MODE_KEEPS_SUBNORMALS = MODE_KEEPS_F32_SUBNORMALS | MODE_KEEPS_OTHER_SUBNORMALS,
+  MODE_CLAMPS_NAN = 1 << 8,
+  MODE_IEEE = 1 << 9,
+  MODE_SATURATES_F16 = 1 << 23,
+};
 
 // Operations of one queue end in the order of their tickets, except for scalar loads.
 typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_COUNT } Queue;
@@ -46,9 +57,9 @@ typedef struct {
   unsigned index; // in the workgroup
   WaveState state;
   const Statement *current;
-  size_t next;      // the program counter, as an index into the module's code
-  uint32_t mode;    // the MODE register: rounding in bits 0 to 3, subnormals in 4 to 7
-  unsigned indexed; // the operands that s_set_gpr_idx_on has named: sources from bit 0, the destination in bit 3
+  size_t next; // the program counter, as an index into the module's code
+  uint32_t mode;
+  bool indexes; // since s_set_gpr_idx_on
   uint32_t issued[QUEUE_COUNT], ended[QUEUE_COUNT];
   Pending pending[REGISTER_COUNT], lds_write;
   uint8_t *scratch;      // lane after lane
@@ -68,6 +79,7 @@ struct Machine {
   uint8_t *lds;
   size_t lds_bytes, scratch_bytes;          // of a workgroup, and of a lane
   unsigned vector_count, accumulator_count; // the registers that a lane has
+  unsigned scalar_count;                    // and a wave
   RaceDetector *races;                      // to which a wave is one thread, since its lanes move in step
   uint64_t steps_left;                      // with no step_limit, it wraps around and never ends
 };
@@ -77,6 +89,7 @@ ExecStatus gcn_launch(GcnModule *, const Symbol *entry, const Launch *);
 uint64_t gcn_descriptor_field(const Machine *, const char *name, uint64_t otherwise);
 void gcn_place_arguments(Machine *);
 void gcn_start_wave(Wave *);
+void gcn_set_mode(Wave *, uint32_t mode);
 
 // Ends the launch, and blames the code.
 _Noreturn void gcn_fault(const Wave *, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -30,7 +30,7 @@ typedef struct {
   bool sparse;
   unsigned broadcast_size, broadcast_block, lane_pattern; // cbsz, abid and blgp
   unsigned negated;                                       // a bit for each of A, B and C
-  bool flushes;
+  bool flushes;                                           // its inputs and its sums, whatever the mode
 } Product;
 
 typedef struct {
@@ -87,11 +87,13 @@ static void unpack_factors(Wave *wave, const Instruction *instruction, unsigned 
   unsigned lines = product->side * product->blocks, items = depth * lines / LANES;
   Fragments fragments;
   read_fragments(wave, &instruction->operands[which], element->bits, &fragments);
+  bool flushes = element->format == &soft_f32 && !(wave->mode & MODE_KEEPS_F32_SUBNORMALS); // no other type looks
   for (unsigned lane = 0; lane < LANES; lane++)
     for (unsigned item = 0; item < items; item++) {
       unsigned from = which == FACTOR_B ? patterned_lane(product->lane_pattern, lane) : lane,
                k = lane / lines * items + item;
-      SoftNumber value = decode(product, element, item_bits(&fragments, from, item, element->bits),
+      uint64_t bits = item_bits(&fragments, from, item, element->bits);
+      SoftNumber value = decode(product, element, flushes ? soft_flush_subnormal(element->format, bits) : bits,
                                 product->negated >> (which - FACTOR_A) & 1);
       factors[lane % lines * depth + k] = (Factor){value, k};
     }
@@ -216,6 +218,7 @@ Handler *gcn_decode_matrix(Decoder *decoder) {
   product.blocks = operands[DESTINATION].count * 32 / product.sum->bits * LANES / (product.side * product.side);
   product.broadcast_size = gcn_take_number(decoder, "cbsz", 0);
   product.broadcast_block = gcn_take_number(decoder, "abid", 0);
+  if (product.sum->bits == 64) product.broadcast_size = product.broadcast_block = 0; // f64 ignores them
   product.lane_pattern = gcn_take_number(decoder, "blgp", 0) % 8;
   product.negated = gcn_take_list(decoder, "neg", 1, 0);
   product.flushes = product.a->bits == 16 && product.sum->format && same_text(decoder->module->arch, "gfx90a");

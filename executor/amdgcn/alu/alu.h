@@ -54,8 +54,9 @@ typedef enum {
   PACKED = 1 << 11,      // the function applies to each half of the operands
   MIXED = 1 << 12,       // op_sel_hi says which sources are f16
   PICKS_WORDS = 1 << 13, // op_sel picks a word of each 64-bit source
-  FLUSHES = 1 << 14,     // subnormal f32 values count as zero, whatever the mode
+  FLUSHES = 1 << 14,     // subnormal values count as zero, whatever the mode
   COPIES = 1 << 15,      // a move, which is most of unoptimised code and so has a short cut
+  ROUGH = 1 << 16,       // an f64 result that is good only to 2^29 units in the last place
 } Trait;
 
 typedef struct Form Form;
@@ -148,6 +149,11 @@ typedef struct {
   bool clamps;
   const LaneShuffle *shuffle;
 } VectorDetails;
+
+// The place in the text of one of the form's sources.
+static inline unsigned written_place(const Form *form, unsigned source) {
+  return form->traits & REVERSED && source < 2 ? 1 - source : source;
+}
 
 // NULL unless the instruction has a DPP control.
 const LaneShuffle *gcn_take_shuffle(Decoder *);

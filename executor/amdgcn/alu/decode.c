@@ -54,11 +54,6 @@ static void take_sources(Decoder *decoder, const Form *form) {
   }
 }
 
-// The place in the text of one of the form's sources.
-static unsigned written_place(const Form *form, unsigned source) {
-  return form->traits & REVERSED && source < 2 ? 1 - source : source;
-}
-
 static void take_selection(Decoder *decoder, const char *modifier, Selection *selection) {
   static const struct NamedSelection {
     const char *name;

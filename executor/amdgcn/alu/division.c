@@ -53,9 +53,18 @@ static Int128 scale_operand(const Lane *lane) {
 
 // The addend is the quotient so far, so it shows which way to scale. Printed: always up, by half as much.
 static Int128 last_step(const Lane *lane) {
-  SoftNumber sum = gcn_fused_sum(lane);
+  Lane unflushed = *lane; // only the result follows the subnormal mode
+  unflushed.mode |= MODE_KEEPS_SUBNORMALS;
+  SoftNumber sum = gcn_fused_sum(&unflushed);
   if (lane->in[3]) sum.exponent += exponent_field(lane, lane->in[2]) > bias_of(lane) ? scale_of(lane) : -scale_of(lane);
   return gcn_rounded(lane, sum);
+}
+
+// A NaN comes from the numerator if it can, and never from the quotient so far.
+static Int128 divide_specials(const Lane *lane) {
+  Lane operands = *lane;
+  operands.in[SUBJECT] = lane->in[NUMERATOR];
+  return gcn_rounded(&operands, soft_divide(gcn_real(lane, NUMERATOR), gcn_real(lane, DENOMINATOR)));
 }
 
 static Int128 fix_up(const Lane *lane) {
@@ -63,7 +72,7 @@ static Int128 fix_up(const Lane *lane) {
              denominator = gcn_real(lane, DENOMINATOR);
   if (numerator.kind != SOFT_FINITE || denominator.kind != SOFT_FINITE || soft_is_zero(numerator) ||
       soft_is_zero(denominator))
-    return gcn_rounded(lane, soft_divide(numerator, denominator));
+    return divide_specials(lane);
   if (exponent_gap(lane) < -bias_of(lane) - format_of(lane)->fraction_bits)
     quotient = soft_from_integer(0);
   else if (quotient.kind == SOFT_NAN) // the steps overflowed; printed as a test of the denominator

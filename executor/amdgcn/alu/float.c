@@ -1,5 +1,5 @@
-// Floating-point arithmetic and conversions, in the IEEE mode that compute kernels use. The transcendental
-// instructions promise only an error bound, so they are computed in double and rounded.
+// Floating-point arithmetic and conversions. The transcendental instructions promise only an error bound, so they are
+// computed in double and rounded. Those for f64 then lose half their bits, so that a missing refinement shows.
 #include "executor/amdgcn/alu/alu.h"
 
 #include <math.h>
@@ -8,8 +8,7 @@
 enum { KEEPS_SOURCES = 1, KEEPS_RESULTS = 2 };
 
 static unsigned subnormal_mode(const Lane *lane, ValueType type) {
-  if (type != F32) return lane->mode >> 6 & 3;
-  return lane->form->traits & FLUSHES ? 0 : lane->mode >> 4 & 3;
+  return lane->form->traits & FLUSHES ? 0 : lane->mode >> (type == F32 ? 4 : 6) & 3;
 }
 
 static SoftRounding rounding_of(const Lane *lane) {
@@ -34,17 +33,35 @@ double gcn_double(const Lane *lane, unsigned source) {
   return soft_to_double(source_format(lane, source), source_bits(lane, source));
 }
 
-// The first NaN among the sources, made quiet, or else the default one.
+// It keeps its sign, and as much of its payload as fits.
+static uint64_t quiet_nan(const SoftFormat *to, const SoftFormat *from, uint64_t nan) {
+  uint64_t payload = nan << (64 - from->fraction_bits) >> (64 - to->fraction_bits);
+  return (nan & soft_sign_bit(from) ? soft_sign_bit(to) : 0) | (soft_sign_bit(to) - quiet_bit(to)) | payload;
+}
+
+// The first NaN among the sources, or else the default one, which is negative.
 static uint64_t nan_result(const Lane *lane, const SoftFormat *format) {
-  for (unsigned i = 0; i < MAX_SOURCES; i++)
-    if (source_format(lane, i) == format && soft_is_nan(format, lane->in[i])) return lane->in[i] | quiet_bit(format);
-  return (soft_sign_bit(format) - 1) & -quiet_bit(format);
+  for (unsigned i = 0; i < MAX_SOURCES; i++) {
+    const SoftFormat *from = source_format(lane, i);
+    if (from && soft_is_nan(from, lane->in[i])) return quiet_nan(format, from, lane->in[i]);
+  }
+  return quiet_nan(format, format, soft_sign_bit(format));
+}
+
+// The manual gives only the bound. A reciprocal whose divisor is all ones stays whole: that is the one case in which
+// Newton-Raphson steps need more than the bound to round correctly, so cutting it could fail right code.
+static SoftNumber roughened(const Lane *lane, SoftNumber number) {
+  enum { KEPT_BITS = 25 };
+  const uint64_t fraction = ones(soft_f64.fraction_bits);
+  if (number.kind != SOFT_FINITE || soft_is_zero(number) || (lane->in[0] & fraction) == fraction) return number;
+  int leading = ilogb((double)number.significand) + number.exponent;
+  return soft_round_to_multiple(number, leading - KEPT_BITS, SOFT_TOWARD_ZERO);
 }
 
 uint64_t gcn_rounded(const Lane *lane, SoftNumber number) {
   const SoftFormat *format = gcn_types[lane->form->result].format;
   if (number.kind == SOFT_NAN) return nan_result(lane, format);
-  uint64_t bits = soft_encode(format, number, rounding_of(lane));
+  uint64_t bits = soft_encode(format, lane->form->traits & ROUGH ? roughened(lane, number) : number, rounding_of(lane));
   return subnormal_mode(lane, lane->form->result) & KEEPS_RESULTS ? bits : soft_flush_subnormal(format, bits);
 }
 
@@ -65,6 +82,13 @@ static uint64_t truncated_half(const Lane *lane, unsigned source) {
   return soft_encode(&soft_f16, gcn_real(lane, source), SOFT_TOWARD_ZERO);
 }
 
+// Angles are in turns. Each is first brought within a quarter turn of 0, so that the zeros are exact.
+static double sine_of_turns(double turns) {
+  double part = remainder(turns, 1);
+  if (fabs(part) > 0.25) part = copysign(0.5, part) - part;
+  return part == 0 && turns != 0 ? 0 : sin(2 * M_PI * part);
+}
+
 OPERATION(add, sum_of(lane, gcn_real(lane, 0), gcn_real(lane, 1)))
 OPERATION(subtract, sum_of(lane, gcn_real(lane, 0), soft_negate(gcn_real(lane, 1))))
 OPERATION(multiply, gcn_rounded(lane, product_of(lane)))
@@ -77,8 +101,8 @@ OPERATION(square_root, gcn_rounded(lane, soft_square_root(gcn_real(lane, 0))))
 OPERATION(reciprocal_root, from_double(lane, 1 / sqrt(gcn_double(lane, 0))))
 OPERATION(power_of_two, from_double(lane, exp2(gcn_double(lane, 0))))
 OPERATION(logarithm, from_double(lane, log2(gcn_double(lane, 0))))
-OPERATION(sine, from_double(lane, sin(2 * M_PI * fmod(gcn_double(lane, 0), 1))))
-OPERATION(cosine, from_double(lane, cos(2 * M_PI * fmod(gcn_double(lane, 0), 1))))
+OPERATION(sine, from_double(lane, sine_of_turns(gcn_double(lane, 0))))
+OPERATION(cosine, from_double(lane, sine_of_turns(0.25 - fabs(remainder(gcn_double(lane, 0), 1)))))
 OPERATION(convert, gcn_rounded(lane, gcn_real(lane, 0)))
 OPERATION(from_integer, gcn_rounded(lane, soft_from_integer(a)))
 OPERATION(from_byte, gcn_rounded(lane, soft_from_integer(a >> 8 * lane->form->parameter & 0xff)))
@@ -105,10 +129,12 @@ static Int128 exponent(const Lane *lane) {
   return isfinite(value) && value != 0 ? ilogb(value) + 1 : 0;
 }
 
-// A quiet NaN gives way to a number, but a signalling one does not. -0 is less than +0.
-static uint64_t extreme(const SoftFormat *format, uint64_t a, uint64_t b, bool greatest) {
-  if (soft_is_nan(format, a) && !(a & quiet_bit(format))) return a | quiet_bit(format);
-  if (soft_is_nan(format, b) && !(b & quiet_bit(format))) return b | quiet_bit(format);
+// A NaN gives way to a number, except for a signalling one in IEEE mode. -0 is less than +0.
+static uint64_t extreme(const Lane *lane, uint64_t a, uint64_t b, bool greatest) {
+  const SoftFormat *format = source_format(lane, 0);
+  bool signals = lane->mode & MODE_IEEE;
+  if (signals && soft_is_nan(format, a) && !(a & quiet_bit(format))) return a | quiet_bit(format);
+  if (signals && soft_is_nan(format, b) && !(b & quiet_bit(format))) return b | quiet_bit(format);
   if (soft_is_nan(format, a)) return b;
   if (soft_is_nan(format, b)) return a;
   double x = soft_to_double(format, a), y = soft_to_double(format, b);
@@ -119,16 +145,18 @@ static uint64_t extreme(const SoftFormat *format, uint64_t a, uint64_t b, bool g
 static Int128 extreme_of_sources(const Lane *lane) {
   uint64_t result = source_bits(lane, 0);
   for (unsigned i = 1; lane->form->sources[i]; i++)
-    result = extreme(source_format(lane, 0), result, source_bits(lane, i), lane->form->parameter);
+    result = extreme(lane, result, source_bits(lane, i), lane->form->parameter);
   return result;
 }
 
-// With a NaN among the sources, it is their minimum.
+// The greater of the two that are left without the first greatest. With a NaN among the sources, it is their minimum.
 static Int128 median(const Lane *lane) {
   const SoftFormat *format = source_format(lane, 0);
   uint64_t a = source_bits(lane, 0), b = source_bits(lane, 1), c = source_bits(lane, 2);
   if (soft_is_nan(format, a) || soft_is_nan(format, b) || soft_is_nan(format, c)) return extreme_of_sources(lane);
-  return extreme(format, extreme(format, a, b, false), extreme(format, extreme(format, a, b, true), c, false), true);
+  double greatest = soft_to_double(format, extreme(lane, extreme(lane, a, b, true), c, true));
+  if (greatest == gcn_double(lane, 0)) return extreme(lane, b, c, true);
+  return extreme(lane, a, greatest == gcn_double(lane, 1) ? c : b, true);
 }
 
 #define UNARY(name, function, ...) \
@@ -139,8 +167,12 @@ static Int128 median(const Lane *lane) {
   {FORM(name "_f16", function, F16, F16, F16), __VA_ARGS__}, \
   {FORM(name "_f32", function, F32, F32, F32), __VA_ARGS__}, \
   {FORM(name "_f64", function, F64, F64, F64), __VA_ARGS__}
-#define TERNARY(name, function, traits, parameter) \
-  {FORM(name "_f16", function, F16, F16, F16, F16), KEEPS_HALF | (traits), parameter}, \
+#define APPROXIMATE(name, function) \
+  {FORM(name "_f16", function, F16, F16)}, \
+  {FORM(name "_f32", function, F32, F32), FLUSHES}, \
+  {FORM(name "_f64", function, F64, F64), ROUGH}
+#define TERNARY(name, function, f16_traits, traits, parameter) \
+  {FORM(name "_f16", function, F16, F16, F16, F16), (f16_traits) | (traits), parameter}, \
   {FORM(name "_f32", function, F32, F32, F32, F32), traits, parameter}, \
   {FORM(name "_f64", function, F64, F64, F64, F64), traits, parameter}
 #define INTEGER_CONVERSIONS(float_name, Float, integer_name, Integer) \
@@ -155,17 +187,17 @@ static const Form forms[] = {
     BINARY("v_mul", multiply, 0),
     BINARY("v_min", extreme_of_sources, 0, false),
     BINARY("v_max", extreme_of_sources, 0, true),
-    TERNARY("v_min3", extreme_of_sources, 0, false),
-    TERNARY("v_max3", extreme_of_sources, 0, true),
-    TERNARY("v_med3", median, 0, false),
-    TERNARY("v_fma", fuse, 0, 0),
-    TERNARY("v_fmac", fuse, ACCUMULATES, 0),
-    TERNARY("v_fmaak", fuse, 0, 0),
-    TERNARY("v_fmamk", fuse, 0, 0),
-    TERNARY("v_mad", multiply_then_add, FLUSHES, 0),
-    TERNARY("v_mac", multiply_then_add, FLUSHES | ACCUMULATES, 0),
-    TERNARY("v_madak", multiply_then_add, FLUSHES, 0),
-    TERNARY("v_madmk", multiply_then_add, FLUSHES, 0),
+    TERNARY("v_min3", extreme_of_sources, KEEPS_HALF, 0, false),
+    TERNARY("v_max3", extreme_of_sources, KEEPS_HALF, 0, true),
+    TERNARY("v_med3", median, KEEPS_HALF, 0, false),
+    TERNARY("v_fma", fuse, KEEPS_HALF, 0, 0),
+    TERNARY("v_fmac", fuse, 0, ACCUMULATES, 0),
+    TERNARY("v_fmaak", fuse, 0, 0, 0),
+    TERNARY("v_fmamk", fuse, 0, 0, 0),
+    TERNARY("v_mad", multiply_then_add, KEEPS_HALF, FLUSHES, 0),
+    TERNARY("v_mac", multiply_then_add, 0, FLUSHES | ACCUMULATES, 0),
+    TERNARY("v_madak", multiply_then_add, 0, FLUSHES, 0),
+    TERNARY("v_madmk", multiply_then_add, 0, FLUSHES, 0),
     {FORM("v_fma_legacy_f16", fuse, F16, F16, F16, F16)},
     {FORM("v_fma_mix_f32", fuse, F32, F32, F32, F32), MIXED},
     {FORM("v_fma_mixlo_f16", fuse_in_f32, F16, F32, F32, F32), MIXED | KEEPS_HALF},
@@ -191,12 +223,12 @@ static const Form forms[] = {
     {FORM("v_ldexp_f32", scale, F32, F32, I32)},
     {FORM("v_ldexp_f64", scale, F64, F64, I32)},
 
-    UNARY("v_rcp", reciprocal, FLUSHES),
-    UNARY("v_rcp_iflag", reciprocal, FLUSHES),
-    UNARY("v_sqrt", square_root, FLUSHES),
-    UNARY("v_rsq", reciprocal_root, FLUSHES),
-    UNARY("v_exp", power_of_two, FLUSHES),
-    UNARY("v_log", logarithm, FLUSHES),
+    APPROXIMATE("v_rcp", reciprocal),
+    APPROXIMATE("v_rcp_iflag", reciprocal),
+    APPROXIMATE("v_sqrt", square_root),
+    APPROXIMATE("v_rsq", reciprocal_root),
+    APPROXIMATE("v_exp", power_of_two),
+    APPROXIMATE("v_log", logarithm),
     UNARY("v_sin", sine, 0),
     UNARY("v_cos", cosine, 0),
 

@@ -17,11 +17,16 @@ void gcn_run_scalar(Wave *wave, const Instruction *instruction) {
   if (form->traits & SCC_FIRST) wave->scalars[SCC] = result != lane.in[1];
 }
 
-// Under s_set_gpr_idx_on, M0 is added to the register's number. One beyond the file stands for v0.
+// Under s_set_gpr_idx_on, M0 is added to the register's number. Beyond the wave's registers, a source is v0 and a
+// destination is none.
 static Operand indexed_operand(const Wave *wave, Operand operand, unsigned place) {
-  if (!(wave->indexed >> place & 1) || !is_vector(&operand)) return operand;
+  if (!wave->indexes || !(wave->scalars[M0] >> (M0_INDEXED_OPERANDS + place) & 1) || !is_vector(&operand))
+    return operand;
   operand.first += wave->scalars[M0] & 0xff;
-  if (operand.first + operand.count > FIRST_ACCUMULATOR) operand.first = FIRST_VECTOR;
+  unsigned end = operand.first + operand.count;
+  if (end <= FIRST_ACCUMULATOR && end - FIRST_VECTOR <= wave->machine->vector_count) return operand;
+  operand.first = FIRST_VECTOR;
+  if (place == INDEXED_DESTINATION) operand.count = 0;
   return operand;
 }
 
@@ -58,10 +63,11 @@ static inline Int128 source_value(const VectorDetails *details, const Operand *o
   return typed_value(type, bits);
 }
 
-// A floating-point result is clamped to between 0 and 1, and a NaN becomes 0.
-static Int128 clamped(ValueType type, Int128 value) {
-  const SoftFormat *format = gcn_types[type].format;
-  if (!format) return saturated(type, value);
+// A floating-point result is clamped to between 0 and 1, and in the usual mode a NaN becomes 0.
+static Int128 clamped(const Lane *lane, Int128 value) {
+  const SoftFormat *format = gcn_types[lane->form->result].format;
+  if (!format) return saturated(lane->form->result, value);
+  if (soft_is_nan(format, value) && !(lane->mode & MODE_CLAMPS_NAN)) return value;
   double real = soft_to_double(format, value);
   return soft_from_double(format, real > 1 ? 1 : real > 0 ? real : 0, SOFT_NEAREST_EVEN);
 }
@@ -85,11 +91,11 @@ void gcn_run_vector(Wave *wave, const Instruction *instruction) {
   const Operand *sources = &instruction->operands[details->first_source];
   uint64_t raw[MAX_SOURCES][LANES], results[LANES] = {0};
   for (unsigned i = 0; i < details->source_count; i++) {
-    Operand source = indexed_operand(wave, sources[i], i);
+    Operand source = indexed_operand(wave, sources[i], written_place(form, i));
     gcn_read_lanes(wave, &source, raw[i]);
   }
   LaneMask lanes = active_lanes(wave), mask = 0;
-  if (details->shuffle) lanes = shuffle_lanes(details->shuffle, lanes, raw[form->traits & REVERSED ? 1 : 0]);
+  if (details->shuffle) lanes = shuffle_lanes(details->shuffle, lanes, raw[written_place(form, 0)]);
 
   Lane in_hand = {.form = form, .mode = wave->mode};
   unsigned bits = gcn_types[form->result].bits, mask_bit = form->result == BIT ? 0 : bits;
@@ -99,7 +105,7 @@ void gcn_run_vector(Wave *wave, const Instruction *instruction) {
         in_hand.in[i] = source_value(details, &sources[i], half, i, lane, raw[i][lane]);
       Int128 exact = form->operation(&in_hand);
       mask |= (LaneMask)(exact >> mask_bit & 1) << lane;
-      results[lane] |= ((uint64_t)(details->clamps ? clamped(form->result, exact) : exact) & ones(bits)) << half * bits;
+      results[lane] |= ((uint64_t)(details->clamps ? clamped(&in_hand, exact) : exact) & ones(bits)) << half * bits;
     }
 
   // An inactive lane's bit of a mask is cleared.

@@ -35,7 +35,7 @@ void gcn_check_transfer(Decoder *decoder, const Transfer *transfer) {
 
 static uint8_t *scratch_bytes(Wave *wave, unsigned lane, uint64_t offset, unsigned bytes) {
   size_t size = wave->machine->scratch_bytes;
-  if (offset + bytes > size) return NULL;
+  if (offset > size || bytes > size - offset) return NULL;
   if (offset + bytes > wave->scratch_in_use) {
     size_t end = align_up(offset + bytes, SCRATCH_POISON_STEP);
     if (end > size) end = size;
@@ -88,19 +88,26 @@ static void check_for_race(Wave *wave, const Transfer *transfer, uint32_t offset
   if (point) race_release(races, access.threads, point);
 }
 
+// Atomics round to nearest whatever the mode, and only a sum of f32 can lose subnormals: in LDS as the mode says, and
+// in global memory before gfx942. (Its manual says that gfx942 flushes too; LLVM's later table says that it does not.)
+static uint32_t atomic_mode(const Wave *wave, const Transfer *transfer, Space space) {
+  uint32_t mode = MODE_IEEE | MODE_KEEPS_OTHER_SUBNORMALS;
+  if (!transfer->adds) return mode | MODE_KEEPS_F32_SUBNORMALS;
+  if (space == SPACE_LDS) return mode | (wave->mode & MODE_KEEPS_F32_SUBNORMALS);
+  return same_text(wave->machine->module->arch, "gfx942") ? mode | MODE_KEEPS_F32_SUBNORMALS : mode;
+}
+
 static uint64_t atomic_result(Wave *wave, const Transfer *transfer, unsigned lane, Place place, uint64_t old,
                               uint64_t stored) {
   if (place.address % transfer->bytes)
     gcn_fault(wave, "misaligned atomic operation on %u bytes, by lane %u", transfer->bytes, lane);
   uint64_t compared = 0;
   if (transfer->compared.kind) gcn_gather(wave, &transfer->compared, lane, &compared);
-  Form form = transfer->atomic;
-  // Before gfx942, a sum in global memory flushes f32 subnormals, whatever the mode.
-  if (place.space == SPACE_GLOBAL && !same_text(wave->machine->module->arch, "gfx942")) form.traits |= FLUSHES;
-  ValueType type = form.result;
-  Lane sources = {
-      {typed_value(type, old), typed_value(type, stored), typed_value(type, compared)}, &form, lane, wave->mode};
-  return form.operation(&sources);
+  ValueType type = transfer->atomic.result;
+  Lane sources = {.in = {typed_value(type, old), typed_value(type, stored), typed_value(type, compared)},
+                  .form = &transfer->atomic,
+                  .mode = atomic_mode(wave, transfer, place.space)};
+  return transfer->atomic.operation(&sources);
 }
 
 static void transfer_lane(Wave *wave, const Transfer *transfer, unsigned lane, Place place) {

@@ -20,6 +20,7 @@ typedef struct {
   bool upper_half; // of the stored register
   Operand loaded, stored;
   Form atomic; // its sources are the old value, the stored one and the compared one
+  bool adds;
   Operand compared;
 } Transfer;
 

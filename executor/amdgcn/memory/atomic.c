@@ -28,6 +28,7 @@ bool gcn_make_atomic(GcnModule *module, Transfer *transfer, const char *operatio
   Form form = opcode ? *gcn_find_form(module, opcode) : (Form){.operation = is_float ? NULL : atomic->own};
   form.result = form.sources[0] = form.sources[1] = type;
   transfer->atomic = form;
+  transfer->adds = same_text(operation, "add");
   transfer->bytes = gcn_types[type].bits / 8;
   return form.operation;
 }

@@ -4,10 +4,16 @@
 #include "executor/amdgcn/instruction.h"
 #include "executor/common/written.h"
 
+// Each part of an address loses its low bits before they are added.
+static uint64_t address_part(Wave *wave, const Operand *operand) {
+  return gcn_read_scalar(wave, operand) & -sizeof(uint32_t);
+}
+
 static void run_load(Wave *wave, const Instruction *instruction) {
   const Operand *operands = instruction->operands;
-  uint64_t address = gcn_read_scalar(wave, &operands[1]) + gcn_read_scalar(wave, &operands[2]) + operands[3].bits;
-  address -= address % sizeof(uint32_t);
+  uint64_t offset = address_part(wave, &operands[2]) + address_part(wave, &operands[3]);
+  if ((int64_t)offset < 0) gcn_fault(wave, "a scalar load has a negative offset, which the hardware leaves undefined");
+  uint64_t address = address_part(wave, &operands[1]) + offset;
   const Region *region = find_region(&wave->machine->module->executor->memory, address, 1);
   size_t size = operands[0].count * sizeof(uint32_t);
   if (!region) gcn_fault(wave, "out-of-bounds read of %zu bytes of global memory", size);

@@ -15,7 +15,7 @@ struct VectorAccess {
 };
 
 // The wave's scratch is wherever the kernel's prologue has pointed the hardware.
-static Place scratch_place(Wave *wave, uint64_t backing, uint32_t offset) {
+static Place scratch_place(Wave *wave, uint64_t backing, uint64_t offset) {
   if (backing != SCRATCH_BACKING + scratch_offset_of(wave)) gcn_fault(wave, "the base of scratch memory is not set up");
   return (Place){SPACE_SCRATCH, offset};
 }
@@ -25,6 +25,7 @@ static Place locate_global(Wave *wave, const VectorAccess *access, uint64_t base
   return (Place){SPACE_GLOBAL, scalar + base + access->offset};
 }
 
+// The registers are unsigned and the sum does not wrap, so a negative one lies far out of bounds.
 static Place locate_scratch(Wave *wave, const VectorAccess *access, uint64_t base, uint64_t scalar) {
   return scratch_place(wave, scalar_pair(wave, FLAT_SCRATCH), scalar + base + access->offset);
 }
@@ -32,7 +33,8 @@ static Place locate_scratch(Wave *wave, const VectorAccess *access, uint64_t bas
 // The register alone picks the aperture, before the offset is added.
 static Place locate_flat(Wave *wave, const VectorAccess *access, uint64_t base, uint64_t scalar) {
   if (base >> 32 == SHARED_APERTURE >> 32) return (Place){SPACE_LDS, (uint32_t)(base + access->offset)};
-  return (base >> 32 == PRIVATE_APERTURE >> 32 ? locate_scratch : locate_global)(wave, access, base, scalar);
+  if (base >> 32 == PRIVATE_APERTURE >> 32) return locate_scratch(wave, access, (uint32_t)base, scalar);
+  return locate_global(wave, access, base, scalar);
 }
 
 // The scalar offset counts the bytes of the whole wave, and the others those of one lane.
@@ -43,7 +45,7 @@ static Place locate_buffer(Wave *wave, const VectorAccess *access, uint64_t base
                    wave->current->line);
   if (scalar % (LANES * sizeof(uint32_t)))
     gcn_fault(wave, "the scalar offset into scratch is not that of a whole wave");
-  return scratch_place(wave, backing, (uint32_t)scalar / LANES + base + access->offset);
+  return scratch_place(wave, backing, (uint32_t)((uint32_t)scalar / LANES + base + access->offset));
 }
 
 static void run_access(Wave *wave, const Instruction *instruction) {
