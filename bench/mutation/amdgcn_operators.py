@@ -25,7 +25,7 @@ COMMUTES = re.compile(
 )
 ANY_ORDER = re.compile(r"v_(add3|or3|min3|max3|med3)_")
 WRITES_MASK = re.compile(r"v_\w+_co_|v_mad_[iu]64|v_div_scale")
-NOT_DATA = re.compile(r"s_(nop|waitcnt|setprio|sleep|trap)")  # time is not modelled
+NOT_DATA = re.compile(r"s_(nop|waitcnt|setprio|sleep|trap)")  # they compute nothing
 
 INTEGER = re.compile(r"-?(0x[0-9a-f]+|\d+)")
 FLOAT = re.compile(r"-?\d+\.\d+")

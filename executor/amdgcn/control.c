@@ -1,6 +1,6 @@
 // Branches, calls, barriers and the hardware registers. Divergence needs nothing here: the compiler spells it out,
 // as scalar arithmetic on EXEC.
-#include "executor/amdgcn/instruction.h"
+#include "executor/amdgcn/hazards.h"
 
 #include <stdlib.h>
 
@@ -29,16 +29,27 @@ static void run_get_pc(Wave *wave, const Instruction *instruction) {
   gcn_write_scalar(wave, &instruction->operands[0], code_address(wave->machine->module, wave->next));
 }
 
+// Compilers count no wait states across a call or a return, and so take them to outlast every hazard.
+static void run_return(Wave *wave, const Instruction *instruction) {
+  gcn_drain_pipelines(wave);
+  run_jump(wave, instruction);
+}
+
 static void run_call(Wave *wave, const Instruction *instruction) {
   uint64_t target = gcn_read_scalar(wave, &instruction->operands[1]);
   run_get_pc(wave, instruction);
+  gcn_drain_pipelines(wave);
   jump(wave, target);
 }
 
 static void run_nothing(Wave *wave, const Instruction *instruction) { (void)wave, (void)instruction; }
 
+// It repeats as often as its low four bits say.
+static void run_nop(Wave *wave, const Instruction *instruction) { wave->time += instruction->operands[0].bits % 16; }
+
 static void run_end(Wave *wave, const Instruction *instruction) {
   (void)instruction;
+  gcn_drain_pipelines(wave); // the next workgroup takes its place
   wave->state = WAVE_ENDED;
 }
 
@@ -127,7 +138,7 @@ static const struct Control {
     {"s_cbranch_execz", run_branch_if_clear, 1, test_exec},
     {"s_cbranch_execnz", run_branch_if_set, 1, test_exec},
     {"s_getpc_b64", run_get_pc, 1, NULL},
-    {"s_setpc_b64", run_jump, 1, NULL},
+    {"s_setpc_b64", run_return, 1, NULL},
     {"s_swappc_b64", run_call, 2, NULL},
     {"s_endpgm", run_end, 0, NULL},
     {"s_trap", run_trap, 1, NULL},
@@ -136,8 +147,8 @@ static const struct Control {
     {"s_set_gpr_idx_off", run_index_off, 0, NULL},
     {"s_setreg_b32", run_set_mode, 0, take_mode_field},
     {"s_setreg_imm32_b32", run_set_mode, 0, take_mode_field},
-    // Neither time nor caches are modelled.
-    {"s_nop", run_nothing, 1, NULL},
+    {"s_nop", run_nop, 1, NULL},
+    // Neither scheduling nor caches are modelled.
     {"v_nop", run_nothing, 0, NULL},
     {"s_sleep", run_nothing, 1, NULL},
     {"s_setprio", run_nothing, 1, NULL},

@@ -1,6 +1,6 @@
 // Instructions that move values between lanes, or between a lane and a scalar register. The ds_ ones go through the
 // LDS crossbar without touching its memory, and so need an s_waitcnt. An inactive lane gives them 0.
-#include "executor/amdgcn/instruction.h"
+#include "executor/amdgcn/hazards.h"
 
 #include <stdlib.h>
 
@@ -62,7 +62,20 @@ static void run_swizzle(Wave *wave, const Instruction *instruction) {
   exchange(wave, instruction, instruction->details, false);
 }
 
+static void give_lane_roles(Decoder *decoder) {
+  gcn_give_valu_roles(decoder, 1);
+  Operand *operands = decoder->instruction->operands;
+  if (is_vector(&operands[1])) gcn_give_role(&operands[1], READS_ONE_LANE);
+  gcn_give_role(&operands[2], READS_LANE_NUMBER);
+}
+
+static void give_swap_roles(Decoder *decoder) {
+  gcn_give_valu_roles(decoder, 2);
+  for (unsigned i = 0; i < 2; i++) gcn_give_role(&decoder->instruction->operands[i], VALU_READS);
+}
+
 static void take_offset(Decoder *decoder) {
+  gcn_give_memory_roles(decoder, 1);
   uint64_t offset = gcn_take_number(decoder, "offset", 0);
   gcn_set_details(decoder, &offset, sizeof offset);
 }
@@ -89,6 +102,7 @@ static unsigned swizzled_lane(Decoder *decoder, const char *macro, unsigned lane
 }
 
 static void take_swizzle(Decoder *decoder) {
+  gcn_give_memory_roles(decoder, 1);
   const char *macro = gcn_take_modifier(decoder, "offset");
   uint64_t partners[LANES];
   for (unsigned lane = 0; lane < LANES; lane++)
@@ -102,9 +116,12 @@ static const struct CrossLane {
   unsigned operands;
   void (*finish)(Decoder *);
 } opcodes[] = {
-    {"v_readlane_b32", run_read_lane, 3, NULL},       {"v_readfirstlane_b32", run_read_first_lane, 2, NULL},
-    {"v_writelane_b32", run_write_lane, 3, NULL},     {"v_swap_b32", run_swap, 2, NULL},
-    {"ds_bpermute_b32", run_pull, 3, take_offset},    {"ds_permute_b32", run_push, 3, take_offset},
+    {"v_readlane_b32", run_read_lane, 3, give_lane_roles},
+    {"v_readfirstlane_b32", run_read_first_lane, 2, give_lane_roles},
+    {"v_writelane_b32", run_write_lane, 3, give_lane_roles},
+    {"v_swap_b32", run_swap, 2, give_swap_roles},
+    {"ds_bpermute_b32", run_pull, 3, take_offset},
+    {"ds_permute_b32", run_push, 3, take_offset},
     {"ds_swizzle_b32", run_swizzle, 2, take_swizzle},
 };
 
@@ -114,6 +131,6 @@ Handler *gcn_decode_cross_lane(Decoder *decoder) {
   if (!found) return NULL;
   gcn_take_operands(decoder, found->operands);
   if (decoder->instruction->operands[0].count != 1) gcn_reject(decoder, "a destination of that size");
-  if (found->finish) found->finish(decoder);
+  found->finish(decoder);
   return found->run;
 }

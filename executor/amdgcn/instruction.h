@@ -9,13 +9,14 @@ enum { MAX_OPERANDS = 6, MAX_TOKENS = 16 };
 
 typedef enum { OPERAND_OFF, OPERAND_CONSTANT, OPERAND_REGISTERS } OperandKind;
 
-typedef struct {
+typedef struct Operand {
   OperandKind kind;
   unsigned first, count; // registers
   uint64_t bits;         // a constant
   bool is_real;          // `bits` is a double, until gcn_size_constant() has seen the operand's width
   bool is_literal;       // it is no inline constant, so the instruction holds only 32 bits of it
   bool negated, absolute, sign_extended;
+  unsigned roles; // see hazards.h
 } Operand;
 
 typedef struct Instruction Instruction;
@@ -25,6 +26,7 @@ struct Instruction {
   Handler *run;
   Operand operands[MAX_OPERANDS];
   unsigned operand_count;
+  int passes; // through the matrix cores
   const void *details;
 };
 

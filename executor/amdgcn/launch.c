@@ -1,6 +1,6 @@
 // Runs a launch: each workgroup in turn, and within one, each wave for a slice of instructions or up to a barrier.
 // Whatever goes wrong jumps back to gcn_launch(), which owns all that the launch has allocated.
-#include "executor/amdgcn/instruction.h"
+#include "executor/amdgcn/hazards.h"
 #include "executor/common/written.h"
 
 #include <stdio.h>
@@ -55,6 +55,7 @@ static void run_slice(Wave *wave) {
     wave->current = statement;
     if (statement->latest_launch != module->launches) check_register_counts(wave, statement->decoded);
     statement->latest_launch = module->launches;
+    gcn_check_wait_states(wave);
     statement->decoded->run(wave, statement->decoded);
   }
 }
@@ -127,7 +128,7 @@ static void count_registers(Machine *machine) {
       align_up(gcn_descriptor_field(machine, "next_free_sgpr", FLAT_SCRATCH) + NAMED_SCALARS, SCALAR_BLOCK);
   bool one_file = has_one_vector_file(machine->module);
   unsigned total = align_up(gcn_descriptor_field(machine, "next_free_vgpr", 0), one_file ? 8 : 4);
-  unsigned offset = gcn_descriptor_field(machine, "accum_offset", 0);
+  unsigned offset = one_file ? gcn_descriptor_field(machine, "accum_offset", 0) : 0;
   machine->vector_count = one_file ? offset : total;
   machine->accumulator_count = total > offset ? total - offset : 0;
 }

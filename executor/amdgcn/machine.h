@@ -48,6 +48,12 @@ typedef struct {
   uint32_t line;
 } Pending;
 
+typedef struct {
+  const Statement *statement;
+  const struct Operand *operand; // NULL if there has been none
+  uint64_t time;
+} RegisterUse;
+
 typedef enum { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED } WaveState;
 
 typedef struct Machine Machine;
@@ -62,6 +68,8 @@ typedef struct {
   bool indexes; // since s_set_gpr_idx_on
   uint32_t issued[QUEUE_COUNT], ended[QUEUE_COUNT];
   Pending pending[REGISTER_COUNT], lds_write;
+  uint64_t time; // in wait states
+  RegisterUse latest_write[REGISTER_COUNT], lingering_read[REGISTER_COUNT];
   uint8_t *scratch;      // lane after lane
   size_t scratch_in_use; // of each lane's bytes; the rest is poisoned when it is first reached
   uint32_t scalars[FIRST_VECTOR];

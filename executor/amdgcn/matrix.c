@@ -2,6 +2,7 @@
 // The lane layouts are those of AMD's matrix instruction calculator. AMD does not say how sums are rounded, so each
 // is a chain of fused multiply-adds in the order of k.
 #include "executor/amdgcn/alu/alu.h"
+#include "executor/amdgcn/hazards.h"
 
 #include <stdlib.h>
 
@@ -208,6 +209,27 @@ static bool operands_fit(const Product *product, const Operand *operands) {
          (!product->negated || product->sum->format);
 }
 
+// gfx942 is twice as fast as its forerunners on one block of a type that is narrower than f32.
+static int count_passes(const Product *product, bool is_cdna3) {
+  if (product->side == 4) return 2;
+  return (int)product->side / (is_cdna3 && product->blocks == 1 && product->a->format != &soft_f32 ? 4 : 2);
+}
+
+static void give_roles(Decoder *decoder, const Product *product) {
+  Operand *operands = decoder->instruction->operands;
+  bool is_cdna3 = same_text(decoder->module->arch, "gfx942");
+  bool is_dgemm = product->sum->bits == 64, is_sgemm = is_cdna3 && product->a->format == &soft_f32;
+  Role dgemm_writes = product->side == 4 ? DGEMM_4_WRITES : DGEMM_16_WRITES;
+  gcn_give_role(&operands[DESTINATION], is_dgemm ? dgemm_writes : is_sgemm ? SGEMM_WRITES : XDL_WRITES);
+  gcn_give_role(&operands[FACTOR_A], READS_FACTOR);
+  gcn_give_role(&operands[FACTOR_B], READS_FACTOR);
+  if (product->sparse) gcn_give_role(&operands[SPARSE_INDEX], READS_FACTOR);
+  Operand *addend = &operands[product->sparse ? DESTINATION : ADDEND];
+  gcn_give_role(addend, is_dgemm || is_sgemm ? GEMM_READS_ADDEND : XDL_READS_ADDEND);
+  if (is_dgemm) gcn_give_role(addend, DGEMM_READS_ADDEND);
+  decoder->instruction->passes = count_passes(product, is_cdna3);
+}
+
 Handler *gcn_decode_matrix(Decoder *decoder) {
   const char *rest = decoder->opcode;
   Product product = {.sparse = skip_prefix(&rest, "v_smfmac")};
@@ -223,6 +245,7 @@ Handler *gcn_decode_matrix(Decoder *decoder) {
   product.negated = gcn_take_list(decoder, "neg", 1, 0);
   product.flushes = product.a->bits == 16 && product.sum->format && same_text(decoder->module->arch, "gfx90a");
   if (!operands_fit(&product, operands)) gcn_reject(decoder, "that combination of operands");
+  give_roles(decoder, &product);
   gcn_set_details(decoder, &product, sizeof product);
   return run_product;
 }

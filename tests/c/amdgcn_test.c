@@ -80,7 +80,8 @@ static void test_modifiers(void) {
 static void test_division(void) {
   static const char body[] =
       "global_load_dword v3, v1, s[2:3]\n global_load_dword v4, v1, s[2:3] offset:512\n s_waitcnt vmcnt(0)\n"
-      "v_div_scale_f32 v5, s[4:5], v4, v4, v3\n v_rcp_f32 v6, v5\n v_fma_f32 v7, -v5, v6, 1.0\n v_fmac_f32 v6, v7, v6\n"
+      "v_div_scale_f32 v5, s[4:5], v4, v4, v3\n v_rcp_f32 v6, v5\n s_nop 0\n"
+      "v_fma_f32 v7, -v5, v6, 1.0\n v_fmac_f32 v6, v7, v6\n"
       "v_div_scale_f32 v7, vcc, v3, v4, v3\n v_mul_f32 v8, v7, v6\n v_fma_f32 v9, -v5, v8, v7\n v_fmac_f32 v8, v9, v6\n"
       "v_fma_f32 v5, -v5, v8, v7\n v_div_fmas_f32 v5, v5, v6, v8\n v_div_fixup_f32 v2, v5, v4, v3";
   Random random = {1};

@@ -91,6 +91,7 @@ def test_a_driver_that_announces_itself_as_hipcc_does(tmp_path, clang, own_linke
     ("damage", "verdict", "stage", "detail"),
     [
         (r"re.sub(r's_waitcnt vmcnt.*', '', ptx)", "FAIL", "run", "before an s_waitcnt vmcnt"),
+        (r"re.sub(r's_nop .*', 's_nop 0', ptx)", "FAIL", "run", "too few wait states"),
         (r"re.sub(r'v_mfma.*', 's_nop 0', ptx)", "DISABLED", "compile", "v_mfma_f64_16x16x4f64"),
         (r"ptx.replace('s_endpgm', 's_finish')", "FAIL", "assemble", "invalid instruction"),
         (r"ptx.replace('s_endpgm', 's_add_u32 s0, s0, __divti3@rel32@lo')", "FAIL", "link", "__divti3"),

@@ -157,4 +157,5 @@ static inline unsigned written_place(const Form *form, unsigned source) {
 
 // NULL unless the instruction has a DPP control.
 const LaneShuffle *gcn_take_shuffle(Decoder *);
+void gcn_give_alu_roles(Decoder *, const VectorDetails *);
 Handler gcn_run_vector, gcn_run_copy, gcn_run_scalar;

@@ -110,6 +110,7 @@ static Handler *decode_vector(Decoder *decoder, const Form *form) {
   take_sub_dword_modifiers(decoder, &details);
   details.clamps = gcn_take_modifier(decoder, "clamp");
   details.shuffle = gcn_take_shuffle(decoder);
+  gcn_give_alu_roles(decoder, &details);
   gcn_set_details(decoder, &details, sizeof details);
   bool selects = details.shuffle || details.clamps || strstr(decoder->statement->name, "_sdwa");
   return form->traits & COPIES && !selects ? gcn_run_copy : gcn_run_vector;

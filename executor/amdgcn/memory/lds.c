@@ -1,4 +1,5 @@
 // The ds_ instructions that reach LDS: ds_OPERATION[_rtn]_TYPE. read2 and write2 are two transfers that count as one.
+#include "executor/amdgcn/hazards.h"
 #include "executor/amdgcn/memory/access.h"
 
 #include <stdio.h>
@@ -65,6 +66,7 @@ Handler *gcn_decode_lds(Decoder *decoder) {
   LdsAccess access = {.transfers = {transfer, transfer}, .count = paired ? 2 : 1};
   take_offsets(decoder, &access, strided ? LANES : 1);
   take_operands(decoder, &access, reads || returns, !reads, same_text(operation, "cmpst"));
+  gcn_give_memory_roles(decoder, reads || returns);
   gcn_set_details(decoder, &access, sizeof access);
   return run_lds;
 }

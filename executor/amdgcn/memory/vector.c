@@ -1,4 +1,5 @@
 // The flat_, global_, scratch_ and buffer_ instructions, which differ only in how they form an address.
+#include "executor/amdgcn/hazards.h"
 #include "executor/amdgcn/memory/access.h"
 
 #include <stdio.h>
@@ -90,7 +91,11 @@ static void split_compared(Transfer *transfer) {
 static void take_flat_operands(Decoder *decoder, VectorAccess *access, bool loads, bool stores) {
   if (loads) access->transfer.loaded = *gcn_take_operand(decoder);
   access->address = *gcn_take_operand(decoder);
-  if (stores) access->transfer.stored = *gcn_take_operand(decoder);
+  if (stores) {
+    Operand *stored = gcn_take_operand(decoder);
+    if (stored->count > 2) gcn_give_role(stored, WIDE_STORE_READS);
+    access->transfer.stored = *stored;
+  }
   if (access->locate != locate_flat) access->scalar = *gcn_take_operand(decoder);
 }
 
@@ -134,6 +139,7 @@ Handler *gcn_decode_vector_memory(Decoder *decoder) {
     take_flat_operands(decoder, &access, loads || returns, !loads);
   if (starts_with(suffix, "cmpswap")) split_compared(transfer);
   gcn_check_transfer(decoder, transfer);
+  gcn_give_memory_roles(decoder, loads || returns);
   gcn_set_details(decoder, &access, sizeof access);
   return run_access;
 }
