@@ -1,6 +1,6 @@
 // A libamdhip64.so.6 for tests: a gfx90a with the CPU executor behind it. It insists on a linked code object, and then
-// runs the assembly that MOCK_HIP_ASSEMBLY names. After a fault it fails every call. MOCK_HIP_REFUSES holds an error
-// that loading is to give.
+// runs the assembly that MOCK_HIP_ASSEMBLY names. After a fault it fails every call. MOCK_HIP_REFUSES holds a function
+// and the error that it is to give, as in hipModuleLoadData=209.
 #include "executor/gpu/hip_runtime.h"
 
 #include <elf.h>
@@ -23,6 +23,12 @@ static HipError error_of(ExecStatus status) {
   return lasting_error;
 }
 
+static HipError refusal_of(const char *function) {
+  const char *refusal = getenv("MOCK_HIP_REFUSES");
+  size_t length = strlen(function);
+  return refusal && strncmp(refusal, function, length) == 0 ? (HipError)strtol(refusal + length + 1, NULL, 10) : 0;
+}
+
 EXPORTED HipError hipInit(UNUSED unsigned flags) {
   cpu = open_amdgcn_executor();
   return HIP_SUCCESS;
@@ -41,9 +47,11 @@ EXPORTED HipError hipGetDeviceProperties(char *properties, UNUSED int device) {
   return HIP_SUCCESS;
 }
 
+EXPORTED HipError hipDeviceSetLimit(UNUSED int limit, UNUSED size_t value) { return refusal_of(__func__); }
+
 EXPORTED HipError hipModuleLoadData(Module **module, const Elf64_Ehdr *image) {
-  const char *refusal = getenv("MOCK_HIP_REFUSES"), *path = getenv("MOCK_HIP_ASSEMBLY");
-  if (refusal) return (HipError)strtol(refusal, NULL, 10);
+  if (refusal_of(__func__)) return refusal_of(__func__);
+  const char *path = getenv("MOCK_HIP_ASSEMBLY");
   char *assembly = path ? read_file(path, NULL) : NULL;
   bool linked =
       memcmp(image->e_ident, ELFMAG, SELFMAG) == 0 && image->e_machine == EM_AMDGPU && image->e_type == ET_DYN;
@@ -74,6 +82,7 @@ EXPORTED HipError hipMemcpyDtoH(void *to, DeviceAddress from, size_t size) {
 EXPORTED HipError hipModuleLaunchKernel(const char *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                                         UNUSED void *stream, void **pointers, UNUSED void **extra) {
+  if (refusal_of(__func__)) return refusal_of(__func__);
   Argument arguments[POINTER_PARAMETERS];
   for (size_t i = 0; i < COUNT_OF(arguments); i++) arguments[i] = (Argument){pointers[i], sizeof(DeviceAddress)};
   Launch launch = {function,  {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, {0}, shared_bytes,
@@ -83,7 +92,6 @@ EXPORTED HipError hipModuleLaunchKernel(const char *function, unsigned grid_x, u
 }
 
 #define ONLY_REPORTS(name) EXPORTED HipError name(void) { return lasting_error; }
-ONLY_REPORTS(hipDeviceSetLimit)
 ONLY_REPORTS(hipDeviceSynchronize)
 ONLY_REPORTS(hipFree)
 ONLY_REPORTS(hipModuleUnload)

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RECURSION_STACK_BYTES = 8 << 10 };
 enum { PROPERTIES_BYTES = 8 << 10 }; // far more than any release's hipDeviceProp_t
 
 typedef struct {
@@ -16,21 +15,26 @@ typedef struct {
 
 static const HipRuntime *runtime_of(Executor *executor) { return &((HipExecutor *)executor)->runtime; }
 
+static ExecStatus report(Executor *executor, ExecStatus status, HipError error, const char *action) {
+  return executor_fail(executor, status, "%s: %s (%d)", action, runtime_of(executor)->hipGetErrorName(error), error);
+}
+
 static ExecStatus check(Executor *executor, HipError error, const char *action) {
   if (error == HIP_SUCCESS) return EXEC_OK;
   bool kernel_at_fault =
       error == HIP_ERROR_ILLEGAL_ADDRESS || error == HIP_ERROR_ASSERT || error == HIP_ERROR_LAUNCH_FAILURE;
-  executor->poisoned = kernel_at_fault;
-  return executor_fail(executor, kernel_at_fault ? EXEC_FAULT : EXEC_UNRESOLVED, "%s: %s (%d)", action,
-                       runtime_of(executor)->hipGetErrorName(error), error);
+  executor->poisoned |= kernel_at_fault;
+  return report(executor, kernel_at_fault ? EXEC_FAULT : EXEC_UNRESOLVED, error, action);
 }
 
 static ExecStatus load(Executor *executor, const Code *code, Module **module) {
-  HipError error = HIP_ERROR_NO_BINARY_FOR_GPU;
-  if (code->binary && strcmp(code->arch, ((HipExecutor *)executor)->arch) == 0)
-    error = runtime_of(executor)->hipModuleLoadData(module, code->binary);
-  if (error == HIP_ERROR_NO_BINARY_FOR_GPU)
+  if (!code->binary || strcmp(code->arch, ((HipExecutor *)executor)->arch) != 0)
     return executor_fail(executor, EXEC_INCOMPATIBLE, "%s cannot run code for %s", executor->name, code->arch);
+  HipError error = runtime_of(executor)->hipModuleLoadData(module, code->binary);
+  if (error == HIP_ERROR_NO_BINARY_FOR_GPU) // the runtime's answer to any code object that it cannot load
+    return executor_fail(executor, EXEC_UNRESOLVED,
+                         "the HIP runtime refuses the code object, which is damaged or of too new a version; "
+                         "try --extra-flags=-mcode-object-version=5");
   return check(executor, error, "loading the code object");
 }
 
@@ -60,8 +64,10 @@ static ExecStatus launch_kernel(Executor *executor, Module *module, const Launch
   HipError error = runtime->hipModuleLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                                   launch->dynamic_shared_bytes, NULL, arguments, NULL);
   free(arguments);
-  if (error != HIP_SUCCESS) return check(executor, error, "launching the kernel");
-  return check(executor, runtime->hipDeviceSynchronize(), "running the kernel");
+  // A launch that is refused, as for too large a block, has the error code of a fault. Only a fault lasts.
+  status = check(executor, runtime->hipDeviceSynchronize(), "running the kernel");
+  return status != EXEC_OK || error == HIP_SUCCESS ? status
+                                                   : report(executor, EXEC_UNRESOLVED, error, "launching the kernel");
 }
 
 static void close_executor(Executor *executor) { free(executor); }
@@ -83,7 +89,8 @@ static const char *open_device(HipExecutor *gpu) {
   if (runtime->hipDeviceGetName(gpu->base.name, sizeof gpu->base.name, 0) || !*gpu->base.name)
     snprintf(gpu->base.name, sizeof gpu->base.name, "AMD %s",
              gpu->arch); // the name comes from a file that may be missing
-  runtime->hipDeviceSetLimit(HIP_LIMIT_STACK_SIZE, RECURSION_STACK_BYTES);
+  if (runtime->hipDeviceSetLimit(HIP_LIMIT_STACK_SIZE, AMD_DYNAMIC_STACK_BYTES))
+    return "the HIP runtime refuses the stack that recursive kernels need";
   return NULL;
 }
 

@@ -134,9 +134,24 @@ def test_where_cases_run(tmp_path, on, arch, expected):
     assert seen(run_on_mock(tmp_path, on, arch=arch), "verdict", "ran_on") == {expected}
 
 
-def test_a_runtime_in_trouble_is_unresolved(tmp_path):
-    outcome = run_on_mock(tmp_path, "gpu", variables={"MOCK_HIP_REFUSES": "2"})
-    assert seen(outcome, "verdict", "detail") == {("UNRESOLVED", "loading the code object: hipErrorMock (2)")}
+@pytest.mark.parametrize(
+    ("refusal", "detail"),
+    [
+        ("hipModuleLoadData=2", "loading the code object: hipErrorMock (2)"),
+        ("hipModuleLoadData=209", "the HIP runtime refuses the code object"),
+        ("hipModuleLaunchKernel=719", "launching the kernel: hipErrorMock (719)"),
+    ],
+)
+def test_a_runtime_in_trouble_is_unresolved(tmp_path, refusal, detail):
+    outcome = run_on_mock(tmp_path, "gpu", variables={"MOCK_HIP_REFUSES": refusal})
+    assert {(verdict, text[: len(detail)]) for verdict, text in seen(outcome, "verdict", "detail")} == {
+        ("UNRESOLVED", detail)
+    }
+
+
+def test_a_gpu_with_too_small_a_stack_is_not_used(tmp_path):
+    outcome = run_on_mock(tmp_path, "auto", variables={"MOCK_HIP_REFUSES": "hipDeviceSetLimit=1"})
+    assert seen(outcome, "verdict", "ran_on") == {("PASS", "cpu")}
 
 
 def test_a_trap_on_the_gpu_costs_one_case(tmp_path, clang, own_linker):
