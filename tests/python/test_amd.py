@@ -111,6 +111,25 @@ def test_the_bugs_that_clang_21_has_are_caught(tmp_path):
     assert (crash["verdict"], crash["stage"], "Cannot select" in crash["detail"]) == ("FAIL", "compile", True)
 
 
+def test_the_assembler_is_told_the_code_object_version(tmp_path, clang, own_linker):
+    before = "if 'assembler' in arguments and '-mcode-object-version=5' not in arguments: sys.exit(1)"
+    compiler = wrap(tmp_path, clang, before=before)
+    flags = "--extra-flags=-mcode-object-version=5"
+    assert run_amd(tmp_path, MULTIPLY_ADDS, flags, compiler=compiler, environment=own_linker).status == 0
+
+
+def test_waves_of_64_are_refused_where_the_cases_have_32():
+    chosen = ["list", "--configs", "--fetch", "--compiler", "clang@21", "--extra-flags=-mwavefrontsize64", "--arch"]
+    refused = warpcheck(*chosen, "gfx1100")
+    assert (refused.status, "written for waves of 32" in refused.err) == (2, True)
+    assert warpcheck(*chosen, "gfx90a").status == 0
+
+
+def test_cuda_s_name_for_flushing_subnormals_relaxes_the_cases_too(tmp_path):
+    outcome = run_amd(tmp_path, "^float/operator/mul_f32$", "--extra-flags=-fcuda-flush-denormals-to-zero")
+    assert outcome.only["verdict"] == "PASS"
+
+
 def run_on_mock(folder, on, *arguments, variables=None, **options):
     assembly = folder / "kept/clang-hip-21/gfx90a/O2+werror/simt/multiply_add.s"
     environment = {"LD_LIBRARY_PATH": str(BUILD / "mock-hip"), "MOCK_HIP_ASSEMBLY": str(assembly)}

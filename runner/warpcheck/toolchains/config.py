@@ -68,6 +68,10 @@ class Config:
     arch: str
     flags: tuple[str, ...]
 
+    def __post_init__(self) -> None:
+        if self.family.target == "amd" and self.wave_size != 64 and "-mwavefrontsize64" in self.toolchain.extra_flags:
+            raise SetupError(f"-mwavefrontsize64 does not suit {self.arch}, whose cases are written for waves of 32")
+
     @property
     def family(self) -> Family:
         return self.toolchain.compiler.family
@@ -146,7 +150,8 @@ class Config:
         """The compiler never gets as far as ptxas, so ptxas gets here what the driver would have given it."""
         if self.family.assemble:
             compiler = str(self.toolchain.compiler.path)
-            return [compiler, *self.expand(self.family.assemble), str(assembly), "-o", str(binary)]
+            shared = [flag for flag in self.toolchain.extra_flags if flag.split("=")[0] in self.family.object_options]
+            return [compiler, *self.expand(self.family.assemble), *shared, str(assembly), "-o", str(binary)]
         return [
             str(self.toolchain.toolkit.ptxas),
             f"-arch={self.arch}",

@@ -43,6 +43,7 @@ class Family(Table):
     list_headers: list[str] = ["-MD", "-MF", "{path}"]  # writes the files that it read to `path`, as a make rule
     splits_at_commas: bool = False  # in the value of an option, unless that is in double quotes
     assemble: list[str] = []  # where the compiler is its own assembler
+    object_options: list[str] = []  # of the user's, those that it must then be given again
     program: list[str] = []  # host and device code, linked
     link: list[str] = []  # added to those, where the command links
     program_depfile: list[str] = ["-MD", "-MF"]  # before the file that is to list what all the passes read
