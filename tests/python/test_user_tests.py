@@ -87,6 +87,7 @@ def outcome(tmp_path_factory):
     for name, (text, reference, *_) in TESTS.items():
         write_test(folder, name, text, reference)
     write_test(folder / "Inputs", "helper", "#error not a test")
+    write_test(folder / "CMakeFiles", "CMakeCUDACompilerId", "#error not a test")
     return run(folder.parent, folder, *OPTIONS)
 
 

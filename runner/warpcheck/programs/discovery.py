@@ -13,6 +13,8 @@ from warpcheck.files import refuse_odd_text
 from warpcheck.paths import PROGRAMS
 from warpcheck.programs.directives import Directives, read_directives
 
+_NOT_TESTS = frozenset({"Inputs", "CMakeFiles"})  # CMake leaves a .cu file in every build folder
+
 
 @dataclass(frozen=True)
 class ProgramTest:
@@ -48,7 +50,7 @@ def _sources_in(path: Path) -> list[Path]:
         raise SetupError(f"{path} is no test: name a .cu file, or a folder of them")
     if not path.is_dir():
         return [path]
-    found = [source for source in sorted(path.rglob("*.cu")) if "Inputs" not in source.relative_to(path).parts]
+    found = [source for source in sorted(path.rglob("*.cu")) if _NOT_TESTS.isdisjoint(source.relative_to(path).parts)]
     if not any(map(Path.is_file, found)):
         raise SetupError(f"{path} holds no .cu file")
     return [source for source in found if source.is_file()]
