@@ -1,5 +1,6 @@
 """Toolkits as packagers lay them out: in several prefixes, with a ptxas from elsewhere, or for another processor."""
 
+import platform
 import shlex
 import shutil
 
@@ -145,6 +146,19 @@ def test_a_toolkit_for_several_processors_serves_this_one(several_targets, monke
 def test_clang_can_use_a_targets_folder_that_holds_no_tools(tmp_path, several_targets):
     chosen = several_targets / "targets/sbsa-linux"
     assert run(tmp_path, "--compiler", "clang@21", "--cuda", chosen, *KERNEL_AND_PROGRAM).verdicts() == BOTH_PASS
+
+
+@pytest.mark.parametrize("given", [".", "lib/cuda"])
+def test_debians_toolkit_is_found_from_either_folder(tmp_path, toolkit, given):
+    usr, runtime = tmp_path / "usr", toolkit.runtime
+    link_into(usr, [toolkit.tools, toolkit.root / "include"])
+    link_into(usr / "lib/cuda", [toolkit.root / "nvvm"])
+    link_into(usr / "lib/cuda/include", [toolkit.root / "include/cuda.h"])
+    (usr / "lib/cuda/bin").mkdir()
+    link_into(usr / f"lib/{platform.machine()}-linux-gnu", [runtime])
+    found = find_toolkit(str(usr / given))
+    assert (found.root, found.ptxas) == (usr / "lib/cuda", usr / "bin/ptxas")
+    assert found.runtime.samefile(runtime)
 
 
 def test_processors_that_share_a_cache_share_no_toolchain(monkeypatch):

@@ -110,13 +110,12 @@ class ProgramJob(Job):
                 _keep_device_code(build)
 
     def _program(self, build: ProgramBuild, command: Path | None, code: Path) -> Program:
-        reference, toolkit = None, self.config.toolchain.toolkit
+        reference = None
         if expected := self.test.expected_output():
             reference = Path(f"{build.stem}.expected")
             reference.write_bytes(expected)
-        runtime = toolkit.libraries / f"libcudart.so.{toolkit.version.major}"
         checks = [(check.kernel, check.instruction) for check in self.test.directives.checks]
-        return Program(self.name, command, code, reference, runtime if runtime.exists() else None, checks)
+        return Program(self.name, command, code, reference, self.config.toolchain.toolkit.runtime, checks)
 
     def _built(self, build: ProgramBuild) -> Entry:
         program = self._program(build, build.stem, build.stem)

@@ -1,6 +1,7 @@
 """Finds a CUDA toolkit, a ptxas or a CUTLASS from a path or a version, and reads the version that it really has."""
 
 import os
+import platform
 import re
 import shutil
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from packaging.version import Version
 from warpcheck.errors import SetupError, suggestion
 from warpcheck.toolchains.fetch import VERSION, packages, prefix_of
 from warpcheck.toolchains.prefixes import (
+    debian_folder,
     join_prefixes,
     lacks_tools,
     library_folder,
@@ -62,6 +64,13 @@ class Toolkit:
     def libraries(self) -> Path:
         return library_folder(self.root)
 
+    @property
+    def runtime(self) -> Path | None:
+        """The shared one, which Debian keeps among the system's libraries."""
+        name = f"libcudart.so.{self.version.major}"
+        places = (self.libraries, *self.tools.parent.glob(f"lib/{platform.machine()}-linux-gnu"))
+        return next((place / name for place in places if (place / name).exists()), None)
+
 
 NO_TOOLKIT = Toolkit("", Path(), Path(), Version("0"))
 
@@ -93,7 +102,8 @@ def _macro(header: Path, name: str) -> int:
 
 
 def headers_root(path: Path) -> Path | None:
-    return next((root for root in (path, *target_folders(path)) if (root / "include/cuda.h").exists()), None)
+    places = (*debian_folder(path), path, *target_folders(path))
+    return next((root for root in places if (root / "include/cuda.h").exists()), None)
 
 
 def find_toolkit(spec: str, fetch: bool = False, ptxas: Ptxas | None = None) -> Toolkit:

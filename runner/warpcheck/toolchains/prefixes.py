@@ -12,6 +12,7 @@ from pathlib import Path
 from warpcheck.paths import writable_cache_folder
 
 _HOST_TARGETS = {"aarch64": ["sbsa-linux", "aarch64-linux"]}  # for servers, and for Tegra
+_DEBIAN_FOLDER = "lib/cuda"
 
 
 def split_prefixes(spec: str) -> list[str]:
@@ -26,7 +27,13 @@ def target_folders(prefix: Path) -> list[Path]:
 
 
 def prefix_above(path: Path) -> Path:
-    return path.parent.parent if path.parent.name == "targets" else path
+    is_debians = path.match(_DEBIAN_FOLDER) and not (path / "bin/ptxas").exists()
+    return path.parent.parent if is_debians or path.parent.name == "targets" else path
+
+
+def debian_folder(prefix: Path) -> list[Path]:
+    """Debian and Ubuntu spread the toolkit over /usr, and give clang a folder with little but libdevice in it."""
+    return [prefix / _DEBIAN_FOLDER] if (prefix / _DEBIAN_FOLDER / "nvvm").is_dir() else []
 
 
 def lacks_tools(root: Path) -> bool:
@@ -51,7 +58,8 @@ def _contents(path: Path) -> Iterator[tuple[str, Path]]:
     """Each file's name in the joined tree, and where it is."""
     prefix, root = prefix_above(path), next(iter(target_folders(path)), path)
     yield from _files_under(root / "include", "include")
-    yield from _files_under(prefix / "nvvm", "nvvm")
+    for folder in (prefix, *debian_folder(prefix)):
+        yield from _files_under(folder / "nvvm", "nvvm")
     for name, folder in (("bin", prefix / "bin"), ("lib", library_folder(root))):
         yield from ((f"{name}/{entry.name}", entry) for entry in folder.glob("*"))
 
