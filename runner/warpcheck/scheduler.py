@@ -17,7 +17,7 @@ from warpcheck.building import cache
 from warpcheck.building.precompiled import PrecompiledHeaders
 from warpcheck.building.step import DEFAULT_TIMEOUT
 from warpcheck.checkpoints import Checkpoints
-from warpcheck.console import err, note, printable
+from warpcheck.console import counted, err, note, printable
 from warpcheck.errors import describe
 from warpcheck.results import Result, Results
 from warpcheck.reuse import ResultMemory, are_lasting
@@ -227,8 +227,10 @@ def run_jobs(jobs: Sequence[Job], options: RunOptions) -> Results:
         results.incomplete = True
     results.results = list(runner.results())
     if runner.reused:
-        note(f"{sum(runner.reused)} results are from earlier runs of identical code; --no-shortcuts runs it again")
+        note(
+            f"Took {counted(sum(runner.reused), 'result')} from earlier runs of identical code; --no-shortcuts runs it"
+        )
     if runner.resumed:
-        note(f"{sum(runner.resumed)} results are from the interrupted run that this one went on from")
+        note(f"Went on from an interrupted run, and took {counted(sum(runner.resumed), 'result')} from it")
     results.sort()
     return results

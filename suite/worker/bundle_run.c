@@ -16,6 +16,7 @@ typedef struct {
   const Plan *plan;
   VECTOR(char *) lines;
   Tally tally;
+  size_t on_cpu, on_gpu;
   FILE *progress;
 } BundleRun;
 
@@ -37,6 +38,10 @@ static char *identify_run(const char *plan_path, const Plan *plan, const JudgeOp
 static void add_result(BundleRun *run, char *line, Verdict verdict) {
   PUSH(run->lines, line);
   add_to_tally(&run->tally, verdict);
+  if (strstr(line, "\"ran_on\": \"cpu\""))
+    run->on_cpu++;
+  else if (!strstr(line, "\"ran_on\": null"))
+    run->on_gpu++;
 }
 
 // Takes over the sound results of an earlier run, and returns how many bytes of the file are worth keeping.
@@ -105,6 +110,7 @@ static void print_summary(const BundleRun *run) {
   printf("%zu results", tally->total);
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     if (tally->counts[verdict]) printf(", %zu %s", tally->counts[verdict], verdict_names[verdict]);
+  printf("\n%zu ran on a GPU, and %zu on the CPU", run->on_gpu, run->on_cpu);
   if (tally->counts[VERDICT_BUILT]) printf("\n%zu were only built, not run", tally->counts[VERDICT_BUILT]);
   puts(is_incomplete(run) ? "\nThe run is incomplete. The same command goes on from here." : "");
 }

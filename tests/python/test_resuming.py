@@ -15,7 +15,7 @@ from replay import CASE, script
 from warpcheck.comparison.changes import Changes
 from warpcheck.results import read_results
 
-RESUMED = "1 results are from the interrupted run"
+RESUMED = "an interrupted run, and took 1 result"
 
 
 def held_open(pipe):
@@ -81,7 +81,7 @@ def jobs(tmp_path, clang, own_cache):
 def test_what_was_not_reached_is_no_lost_coverage(jobs):
     jobs.interrupt()
     so_far = read_results(jobs.results)
-    assert "1 results are from earlier runs" in warpcheck(*jobs.arguments(), environment=jobs.environment).err
+    assert "Took 1 result from earlier runs" in warpcheck(*jobs.arguments(), environment=jobs.environment).err
     assert verdicts_in(jobs.results) == (False, ["PASS", "PASS"])
     assert Changes(read_results(jobs.results), so_far).exit_status() == 2
 

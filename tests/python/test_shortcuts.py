@@ -11,7 +11,7 @@ from warpcheck.building import cache
 
 MULTIPLY_ADD = "^simt/multiply_add/f32_apart$"
 THREE_FILES = "^simt/(multiply_add|gemm)/f64|^int/operator/add_"
-REUSED = "results are from earlier runs"
+REUSED = "from earlier runs"
 
 
 def test_all_shortcuts_give_the_results_and_the_code_of_none(tmp_path, own_cache):

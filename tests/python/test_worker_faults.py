@@ -82,7 +82,9 @@ def test_no_result_carries_over_to_other_code(bundle):
 def test_a_kernel_that_overruns_costs_one_case_whatever_signals_are_ignored(bundle, place):
     command = ["env", "--ignore-signal=ALRM,PROF", bundle / "run", "--on", place, "--timeout", "1"]
     with started(command, MOCK_GPU, cwd=bundle) as process:
-        assert (ending(process)[0], verdicts_in(bundle / "results.json")) == (1, (False, WHOLE_RUN))
+        status, said = ending(process)
+    assert (status, verdicts_in(bundle / "results.json")) == (1, (False, WHOLE_RUN))
+    assert ("3 ran on a GPU, and 0 on" if place == "gpu" else "0 ran on a GPU, and 3 on the CPU") in said
 
 
 def settled(folder, verdicts, detail=b""):
