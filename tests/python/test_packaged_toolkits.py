@@ -148,6 +148,16 @@ def test_clang_can_use_a_targets_folder_that_holds_no_tools(tmp_path, several_ta
     assert run(tmp_path, "--compiler", "clang@21", "--cuda", chosen, *KERNEL_AND_PROGRAM).verdicts() == BOTH_PASS
 
 
+def test_clang_finds_the_cpp_libraries_where_cuda_13_keeps_them(tmp_path, toolkit):
+    prefix, headers = tmp_path / "cuda", set((toolkit.root / "include").iterdir())
+    moved = {header for header in headers if header.name in ("cuda", "cub", "nv", "thrust")}
+    link_into(prefix, [toolkit.tools, toolkit.root / "nvvm"])
+    link_into(prefix / "include", headers - moved)
+    link_into(prefix / "include/cccl", moved)
+    outcome = run(tmp_path, "--compiler", "clang@21", "--cuda", prefix, *TARGET, "--filter", "^cutlass/arch/b1_mma")
+    assert set(outcome.verdicts().values()) == {"PASS"}
+
+
 @pytest.mark.parametrize("given", [".", "lib/cuda"])
 def test_debians_toolkit_is_found_from_either_folder(tmp_path, toolkit, given):
     usr, runtime = tmp_path / "usr", toolkit.runtime
