@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import tarfile
 
 import pytest
 from harness import ONE_TARGET, run, start, warpcheck
@@ -13,8 +12,8 @@ CASES = ["--compiler", "clang@21", *ONE_TARGET, "--filter", "^simt/multiply_add/
 @pytest.fixture
 def bundle(tmp_path):
     assert warpcheck("bundle", *CASES, "-o", tmp_path / "cases.tar.gz").status == 0
-    with tarfile.open(tmp_path / "cases.tar.gz") as archive:
-        archive.extractall(tmp_path / "another place", filter="tar")
+    (tmp_path / "another place").mkdir()
+    assert start(["tar", "-xf", "../cases.tar.gz"], cwd=tmp_path / "another place").status == 0
     return tmp_path / "another place" / "cases"
 
 
