@@ -12,9 +12,11 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from harness import start
 
 from warpcheck.errors import SetupError
 from warpcheck.toolchains import fetch
+from warpcheck.toolchains.integrity import find_damage
 
 INDEX = {"name": "cutlass", "version": "3.8", "build": "0", "build_number": 0, "depends": [], "subdir": "noarch"}
 PACKAGE_NAME = "cutlass-3.8-0.tar.bz2"
@@ -151,3 +153,12 @@ def test_a_damaged_download_makes_no_damaged_toolchain(channel, tmp_path, damage
     shutil.rmtree(fetch.prefix_of("cutlass", "3.8", fetch=True))
     DAMAGE[damage](tmp_path / "packages/cutlass-3.8-0")
     assert_recovers(channel)
+
+
+def test_an_older_clang_works_from_a_cache_with_a_space(tmp_path, monkeypatch):
+    (tmp_path / "my cache").mkdir()
+    (tmp_path / "my cache/packages").symlink_to(fetch.prefix_of("clang", "19", fetch=True).parents[1] / "packages")
+    monkeypatch.setenv("WARPCHECK_CACHE", str(tmp_path / "my cache"))
+    prefix = fetch.prefix_of("clang", "19", fetch=True)
+    assert start([prefix / "bin/clang++", "-fsyntax-only", "-x", "c++", "/dev/null"]).status == 0
+    assert find_damage(prefix) == []

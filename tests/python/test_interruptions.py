@@ -96,7 +96,7 @@ def test_the_other_commands(tmp_path, ptx, command, status):
 
 def test_a_reduction_keeps_the_smallest_source_so_far(tmp_path, clang, ptx):
     script(tmp_path / "cvise", hanging(tmp_path / "pid"))
-    refusing = f"""case "$*" in *" -E "*) exec {clang} "$@" ;; *.cu*) echo error: no; exit 1 ;; esac"""
+    refusing = f"""case "$*" in *" -E "*) exec "{clang}" "$@" ;; *.cu*) echo error: no; exit 1 ;; esac"""
     bad = replaying(tmp_path / "bad", ptx, before=refusing)
     command = [WARPCHECK, "reduce", CASE, "--compiler", bad, "--good", replaying(tmp_path / "good", ptx), *OPTIONS]
     with started([*command, "--arch", "80"], {"PATH": f"{tmp_path}:{os.environ['PATH']}"}, cwd=tmp_path) as process:

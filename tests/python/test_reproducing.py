@@ -120,7 +120,7 @@ def test_a_smaller_source_must_fail_in_the_same_way_and_stay_defined(tmp_path, c
 
 @pytest.mark.skipif(not shutil.which("cvise"), reason="cvise is not installed")
 def test_c_vise_drops_what_the_failure_does_not_need(tmp_path, clang, ptx):
-    refusing = f"""case "$*" in *" -E "*) exec {clang} "$@" ;; esac
+    refusing = f"""case "$*" in *" -E "*) exec "{clang}" "$@" ;; esac
     for word; do
       case $word in *.cu) grep -q 'float f32\\|multiply_add.cuh' "$word" && echo error: no && exit 1 ;; esac
     done"""

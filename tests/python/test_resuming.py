@@ -133,7 +133,7 @@ def test_what_was_unresolved_is_tried_again(jobs):
 @pytest.mark.parametrize(("flag", "resumed"), [("", True), ("-O1 -g", False)])
 def test_behind_a_wrapper_the_code_must_come_out_the_same(jobs, clang, flag, resumed):
     jobs.use_gpu()
-    jobs.compiler = script(jobs.folder / "clang++", f'exec {clang} "$@" $HIDDEN')
+    jobs.compiler = script(jobs.folder / "clang++", f'exec "{clang}" "$@" $HIDDEN')
     jobs.interrupt()
     jobs.environment["HIDDEN"] = flag
     assert jobs.finish() == (["PASS", "PASS"], resumed)

@@ -35,8 +35,8 @@ def test_a_compiler_rebuilt_in_place_is_tried_again(tmp_path, clang, own_cache):
     shutil.copy(clang.resolve(), compiler)
     (tmp_path / "lib").symlink_to(clang.parent.parent / "lib")
     settings = compiler.with_name("x86_64-conda-linux-gnu-clang++.cfg")
-    original = clang.with_name(settings.name).read_text().replace("<CFGDIR>", str(clang.parent))
-    original += f"\n--gcc-toolchain={clang.parent.parent}\n"
+    original = clang.with_name(settings.name).read_text().replace("<CFGDIR>", f'"{clang.parent}"')
+    original += f'\n--gcc-toolchain="{clang.parent.parent}"\n'
     settings.write_text(original + "-Dk_f32_other=k_lost\n")
     assert run_with(tmp_path, compiler, MULTIPLY_ADD, environment=own_cache).status == 0
 

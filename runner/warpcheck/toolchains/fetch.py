@@ -71,9 +71,18 @@ def prefix_of(name: str, version: str, fetch: bool) -> Path:
         if not marker.exists():
             shutil.rmtree(prefix, ignore_errors=True)
             _fetch(name, version, prefix)
+            _escape_spaces_in_settings(prefix)
             marker.touch()
     _damage_at_start.cache_clear()
     return prefix
+
+
+def _escape_spaces_in_settings(prefix: Path) -> None:
+    """Before clang 20, the packages write their prefix into configuration files, which clang splits into words."""
+    plain = os.fsencode(prefix)
+    for settings in prefix.glob("bin/*.cfg"):
+        if b" " in plain and not settings.is_symlink() and plain in (text := settings.read_bytes()):
+            settings.write_bytes(text.replace(plain, plain.replace(b" ", rb"\ ")))
 
 
 def _describe(name: str, version: str, damage: list[str]) -> str:

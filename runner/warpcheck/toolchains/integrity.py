@@ -19,7 +19,8 @@ def _changed_files(prefix: Path, record: Path, installed: float) -> Iterator[str
         except FileNotFoundError:
             yield path
             continue
-        if listed["path_type"] == "hardlink" and (
+        is_as_packaged = listed["path_type"] == "hardlink" and not path.endswith(".cfg")  # fetch.py edits those
+        if is_as_packaged and (
             status.st_size != listed["size_in_bytes"]
             or (status.st_mtime > installed and file_digest(path) != listed.get("sha256_in_prefix", listed["sha256"]))
         ):
